@@ -1,0 +1,96 @@
+"""Buffer definitions, regions, and the variables that matching a buffer binds."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import tvm
+import tvm_ffi
+from mlir import ir
+from tvm import tirx
+
+from ..passes.core import build, query, types
+from .expressions import import_value, import_values
+from .scope import Scope, location_of, unsupported
+
+DEFAULT_ALIGNMENT = 64
+
+
+def _is_default_offset(offset: Any, shape: Sequence[Any]) -> bool:
+    dtype = str(shape[0].ty.dtype) if shape else "int32"
+    return offset is None or (
+        isinstance(offset, tirx.IntImm) and offset.value == 0 and str(offset.ty.dtype) == dtype
+    )
+
+
+def _has_row_major_layout(var: Any) -> bool:
+    """Whether the buffer carries the `TileLayout` that TVMScript gives by default."""
+    ty = var.ty
+    if ty.layout is None:
+        return False
+    if not tvm_ffi.structural_equal(ty.layout, tirx.decl_buffer(ty.shape, "int8").ty.layout):
+        raise unsupported(f"buffer `{var.name}` has a custom `layout`, which is not supported")
+    return True
+
+
+def define_buffer(
+    scope: Scope, var: Any, builder: Callable[..., ir.Value], *source: ir.Value, **attributes: Any
+) -> None:
+    ty = var.ty
+    if ty.allocated_addr:
+        raise unsupported(f"buffer `{var.name}` has an `allocated_addr`, which is not supported")
+    shape = list(ty.shape)
+    has_offset = not _is_default_offset(ty.elem_offset, shape)
+    buffer = builder(
+        *source,
+        import_values(scope, shape),
+        scope.type(ty.dtype),
+        str(ty.storage_scope),
+        strides=import_values(scope, ty.strides),
+        offset=import_value(scope, ty.elem_offset) if has_offset else None,
+        var_name=str(var.name),
+        alignment=None if ty.data_alignment == DEFAULT_ALIGNMENT else ty.data_alignment,
+        offset_factor=None if ty.offset_factor == 1 else ty.offset_factor,
+        tile_layout=build.flag(_has_row_major_layout(var)),
+        **attributes,
+    )
+    scope.define(var, buffer)
+
+
+def import_region(scope: Scope, region: Any) -> ir.Value:
+    ranges = list(region.region)
+    return build.region(
+        scope.lookup(region.source),
+        import_values(scope, [part.min for part in ranges]),
+        import_values(scope, [part.extent for part in ranges]),
+    )
+
+
+def _layout_fields(var: Any, source: ir.Value) -> Iterator[tuple[Any, str, int]]:
+    ty = var.ty
+    is_tensor = types.is_tensor(source.type)
+    skipped = 0 if is_tensor else len(query.definer(source).mins) - len(ty.shape)
+    for field, nodes in (("extent", ty.shape), ("stride", ty.strides)):
+        for axis, node in enumerate(nodes, skipped):
+            yield node, field, axis
+    yield ty.elem_offset, "offset", 0
+
+
+def bind_layout_variables(scope: Scope, var: Any, source: ir.Value) -> None:
+    """Define each variable that stands alone in the layout and is not yet defined."""
+    with location_of(var):
+        for node, field, axis in _layout_fields(var, source):
+            if isinstance(node, tvm.ir.Var) and not scope.knows(node):
+                value = build.value(
+                    "tir.layout_of",
+                    [source],
+                    scope.type(node.ty),
+                    field=field,
+                    axis=axis,
+                    var_name=str(node.name),
+                )
+                scope.define(node, value)
+
+
+def match_buffer(scope: Scope, var: Any, source: ir.Value) -> None:
+    with location_of(var):
+        define_buffer(scope, var, build.match_buffer, source)

@@ -1,0 +1,253 @@
+"""TIR expressions. Each node becomes a new op, so that the tree can be read back."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import tvm
+from mlir import ir
+from tvm import tirx
+from tvm.ir import prim
+
+from ..dialect.native import Op
+from ..passes.core import build, query, types
+from ..passes.core.intrinsics import MATH, PURE
+from .scope import Scope, location_of, unsupported
+
+BINARY = {
+    prim.Add: "add",
+    prim.Sub: "sub",
+    prim.Mul: "mul",
+    prim.Div: "div",
+    prim.Mod: "mod",
+    prim.FloorDiv: "floordiv",
+    prim.FloorMod: "floormod",
+    prim.Min: "min",
+    prim.Max: "max",
+    prim.LShift: "shl",
+    prim.RShift: "shr",
+    prim.BitwiseAnd: "bitand",
+    prim.BitwiseOr: "bitor",
+    prim.BitwiseXor: "bitxor",
+    prim.And: "and",
+    prim.Or: "or",
+}
+COMPARISONS = {
+    prim.EQ: "eq",
+    prim.NE: "ne",
+    prim.LT: "lt",
+    prim.LE: "le",
+    prim.GT: "gt",
+    prim.GE: "ge",
+}
+UNARY = {prim.Not: "not", prim.BitwiseNot: "bitnot"}
+
+
+def import_value(scope: Scope, node: Any) -> ir.Value:
+    if (value := import_expression(scope, node)) is None:
+        with location_of(node):
+            raise unsupported("a call that returns nothing is used as a value")
+    return value
+
+
+def import_values(scope: Scope, nodes: Sequence[Any]) -> list[ir.Value]:
+    return [import_value(scope, node) for node in nodes]
+
+
+def import_as(scope: Scope, node: Any, type_: ir.Type) -> ir.Value:
+    """Import where TIR lets the type differ and the dialect does not."""
+    value = import_value(scope, node)
+    if value.type == type_:
+        return value
+    name = "tir.cast" if types.is_number(type_) else "tir.reinterpret"
+    return build.value(name, [value], type_, implicit=build.flag(True))
+
+
+def import_expression(scope: Scope, node: Any) -> ir.Value | None:
+    """The value of `node`, or None for a call that has none."""
+    if isinstance(node, tvm.ir.Var):
+        return scope.lookup(node)
+    with location_of(node):
+        if (rule := _RULES.get(type(node))) is None:
+            raise unsupported(f"the expression `{type(node).__name__}` is not supported")
+        return rule(scope, node)
+
+
+def _integer(scope: Scope, node: Any) -> ir.Value:
+    return build.const(node.value, scope.type(node.ty))
+
+
+def _float(scope: Scope, node: Any) -> ir.Value:
+    value = build.const(node.value, scope.type(node.ty))
+    if math.isfinite(node.value) and query.constant(value) != node.value:
+        query.definer(value).attributes["literal"] = ir.FloatAttr.get_f64(node.value)
+    return value
+
+
+def _binary(scope: Scope, node: Any) -> ir.Value:
+    lhs = import_value(scope, node.a)
+    return build.value(
+        f"tir.{BINARY[type(node)]}", [lhs, import_as(scope, node.b, lhs.type)], lhs.type
+    )
+
+
+def _comparison(scope: Scope, node: Any) -> ir.Value:
+    return build.compare(COMPARISONS[type(node)], *import_values(scope, [node.a, node.b]))
+
+
+def _plain(name: str, *fields: str) -> Callable[[Scope, Any], ir.Value]:
+    def rule(scope: Scope, node: Any) -> ir.Value:
+        operands = import_values(scope, [getattr(node, field) for field in fields])
+        return build.value(f"tir.{name}", operands, scope.type(node.ty))
+
+    return rule
+
+
+def _shuffle(scope: Scope, node: Any) -> ir.Value:
+    if not all(isinstance(index, tirx.IntImm) for index in node.indices):
+        raise unsupported("the indices of a `Shuffle` must be constants")
+    lanes = ir.DenseI32ArrayAttr.get([index.value for index in node.indices])
+    return build.value(
+        "tir.shuffle", import_values(scope, node.vectors), scope.type(node.ty), lanes=lanes
+    )
+
+
+def bind(scope: Scope, var: Any, node: Any) -> ir.Value:
+    value = import_as(scope, node, scope.type(var.ty))
+    bound = build.value("tir.bind", [value], value.type, var_name=str(var.name))
+    scope.define(var, bound)
+    return bound
+
+
+def _let(scope: Scope, node: Any) -> ir.Value:
+    with scope.nested():
+        variable, value = bind(scope, node.var, node.value), import_value(scope, node.body)
+    return build.value("tir.let", [variable, value], value.type)
+
+
+def _element(scope: Scope, node: Any) -> tuple[ir.Value, list[ir.Value]]:
+    if not isinstance(node, tvm.ir.TensorLoad) or not tirx.is_buffer_var(node.source):
+        raise unsupported(f"expected an element of a buffer, not `{node}`")
+    return scope.lookup(node.source), import_values(scope, node.indices)
+
+
+def _load(scope: Scope, node: Any) -> ir.Value:
+    return build.load(*_element(scope, node), type_=scope.type(node.ty))
+
+
+# Calls
+
+
+def _result(op: Op) -> ir.Value | None:
+    return op.results[0] if len(op.results) else None
+
+
+def _if_then_else(scope: Scope, node: Any) -> ir.Value:
+    condition, if_true, if_false = node.args
+    type_ = scope.type(node.ty)
+    return build.if_then_else(
+        import_value(scope, condition),
+        type_,
+        lambda: import_as(scope, if_true, type_),
+        lambda: import_as(scope, if_false, type_),
+    )
+
+
+def _call_extern(scope: Scope, node: Any) -> ir.Value | None:
+    name, *arguments = node.args
+    if not isinstance(name, tvm.ir.StringImm):
+        raise unsupported("the name of an external function must be a string literal")
+    pure = build.flag(node.op.name == "tirx.call_pure_extern")
+    operands, results = import_values(scope, arguments), scope.result_types(node.ty)
+    return _result(
+        build.create("tir.call_extern", operands, results, callee=str(name.value), pure=pure)
+    )
+
+
+def _masked_load(scope: Scope, node: Any) -> ir.Value:
+    buffer, *indices, mask = import_values(scope, node.args)
+    return build.load(buffer, indices, mask, scope.type(node.ty))
+
+
+def _masked_store(scope: Scope, node: Any) -> None:
+    buffer, value, *indices, mask = import_values(scope, node.args)
+    build.store(value, buffer, indices, mask)
+
+
+def _thread_allreduce(scope: Scope, node: Any) -> None:
+    """The operands are a count, the values, a predicate, the destinations and the threads."""
+    arguments = list(node.args)
+    count = arguments[0].value
+    destinations = range(count + 2, 2 * count + 2)
+    operands = [
+        build.address_of(*_element(scope, argument))
+        if position in destinations
+        else import_value(scope, argument)
+        for position, argument in enumerate(arguments)
+    ]
+    build.intrinsic(str(node.op.name), operands)
+
+
+def _jump(name: str) -> Callable[[Scope, Any], None]:
+    def rule(scope: Scope, node: Any) -> None:
+        build.create(name)
+
+    return rule
+
+
+_CALLS: dict[str, Callable[[Scope, Any], ir.Value | None]] = {
+    "prim.if_then_else": _if_then_else,
+    "tirx.address_of": lambda scope, node: build.address_of(
+        *_element(scope, node.args[0]), scope.type(node.ty)
+    ),
+    "tirx.break_loop": _jump("tir.break"),
+    "tirx.buffer_data": lambda scope, node: build.buffer_data(
+        scope.lookup(node.args[0]), scope.type(node.ty)
+    ),
+    "tirx.call_extern": _call_extern,
+    "tirx.call_pure_extern": _call_extern,
+    "tirx.continue_loop": _jump("tir.continue"),
+    "tirx.masked_load": _masked_load,
+    "tirx.masked_store": _masked_store,
+    "tirx.reinterpret": lambda scope, node: build.value(
+        "tir.reinterpret", import_values(scope, node.args), scope.type(node.ty)
+    ),
+    "tirx.tvm_thread_allreduce": _thread_allreduce,
+}
+
+
+def _call(scope: Scope, node: Any) -> ir.Value | None:
+    if isinstance(node.op, tvm.ir.GlobalVar):
+        callee = ir.FlatSymbolRefAttr.get(str(node.op.name_hint))
+        operands = import_values(scope, node.args)
+        return _result(
+            build.create("tir.call", operands, scope.result_types(node.ty), callee=callee)
+        )
+    if not isinstance(node.op, tvm.ir.Op):
+        raise unsupported("only intrinsics and functions of the module can be called")
+    name = str(node.op.name)
+    if name in _CALLS:
+        return _CALLS[name](scope, node)
+    operands, results = import_values(scope, node.args), scope.result_types(node.ty)
+    all_types = [*results, *(operand.type for operand in operands)]
+    if name in MATH and results and all(map(types.is_number, all_types)):
+        return build.math(MATH[name], *operands, result=results[0])
+    return _result(build.intrinsic(name, operands, *results, pure=name in PURE))
+
+
+_RULES: dict[type, Callable[[Scope, Any], ir.Value | None]] = {
+    **dict.fromkeys(BINARY, _binary),
+    **dict.fromkeys(COMPARISONS, _comparison),
+    **{kind: _plain(name, "a") for kind, name in UNARY.items()},
+    tirx.IntImm: _integer,
+    tirx.FloatImm: _float,
+    tvm.ir.StringImm: lambda scope, node: build.string(str(node.value)),
+    prim.Cast: _plain("cast", "value"),
+    prim.Select: _plain("select", "condition", "true_value", "false_value"),
+    prim.Ramp: _plain("ramp", "base", "stride"),
+    prim.Broadcast: _plain("broadcast", "value"),
+    prim.Shuffle: _shuffle,
+    prim.Let: _let,
+    tvm.ir.TensorLoad: _load,
+    tvm.ir.Call: _call,
+}

@@ -1,0 +1,76 @@
+"""PrimFuncs and modules."""
+
+from typing import Any
+
+import tvm
+from mlir import ir
+from tvm import tirx
+
+from ..dialect import native
+from ..passes.core import attributes, build
+from ..passes.core.manager import allow_deep_expressions
+from ..passes.errors import Error, from_mlir
+from . import buffers
+from .annotations import import_annotations
+from .scope import Scope, location_of
+from .statements import import_statement
+
+
+def _import_function(name: str, function: Any) -> None:
+    scope, parameters = Scope(), list(function.params)
+    attrs = dict(function.attrs.items()) if function.attrs is not None else {}
+    symbol = attrs.pop("global_symbol") if attrs.get("global_symbol") == name else None
+    is_private = symbol is None and "global_symbol" not in attrs
+    result = scope.result_types(function.ret_type)
+    tensors = {i: var for i, var in enumerate(parameters) if tirx.is_buffer_var(var)}
+    op = build.create(
+        "tir.func",
+        [],
+        [],
+        1,
+        sym_name=name,
+        sym_visibility="private" if is_private else None,
+        result_type=ir.TypeAttr.get(result[0]) if result else None,
+        var_names=[
+            f"{v.name}_arg" if i in tensors else str(v.name) for i, v in enumerate(parameters)
+        ],
+        attrs=import_annotations(attrs) or None,
+    )
+    tensor = ir.Type.parse("!tir.tensor")
+    types = [tensor if i in tensors else scope.type(var.ty) for i, var in enumerate(parameters)]
+    with scope.nested(body := build.add_block(op, 0, types)):
+        for position, var in enumerate(parameters):
+            if position not in tensors:
+                scope.define(var, body.arguments[position])
+        # An earlier shape may use a variable that a later one binds.
+        for position, var in tensors.items():
+            buffers.bind_layout_variables(scope, var, body.arguments[position])
+        for position, var in tensors.items():
+            buffers.match_buffer(scope, var, body.arguments[position])
+        import_statement(scope, function.body)
+
+
+def import_module(source: Any, context: ir.Context) -> ir.Module:
+    """Translate a PrimFunc, or an IRModule of them."""
+    if isinstance(source, tirx.PrimFunc):
+        name = source.attrs.get("global_symbol") if source.attrs is not None else None
+        functions, attrs = {str(name or "main"): source}, {}
+    else:
+        functions = {str(var.name_hint): function for var, function in source.functions_items()}
+        attrs = dict(source.attrs.items()) if source.attrs is not None else {}
+    allow_deep_expressions()
+    with context, ir.Location.unknown():
+        module = ir.Module.create()
+        if attrs:
+            module.operation.attributes["tir.attrs"] = attributes.encode(import_annotations(attrs))
+        for name, function in functions.items():
+            if not isinstance(function, tvm.tirx.PrimFunc):
+                raise Error(f"error: `{name}` is a {type(function).__name__}, not a TIR PrimFunc")
+            with ir.InsertionPoint(module.body), location_of(function.body), location_of(function):
+                _import_function(name, function)
+        try:
+            module.operation.verify()
+        except ir.MLIRError as error:
+            raise from_mlir(error) from None
+        native.share_constants(module.operation)
+    return module

@@ -1,0 +1,198 @@
+"""TIR statements."""
+
+from collections.abc import Callable
+from typing import Any
+
+import tvm
+from mlir import ir
+from tvm import s_tir, tirx
+
+from ..passes.core import build, query
+from . import buffers
+from .annotations import import_annotation, import_annotations
+from .expressions import bind, import_as, import_expression, import_value, import_values
+from .scope import Scope, location_of, unsupported
+
+LOOP_KINDS = ("serial", "parallel", "vectorized", "unrolled", "thread_binding")
+"""By the value of TVM's `ForKind`."""
+AXIS_KINDS = (
+    *("spatial", "thread", "reduce", "scan", "opaque"),
+    *("unrolled", "vectorized", "parallel", "tensorized"),
+)
+"""By the value of TVM's `IterVarType`."""
+
+
+def import_statement(scope: Scope, node: Any) -> None:
+    with location_of(node):
+        if (rule := _RULES.get(type(node))) is None:
+            raise unsupported(f"the statement `{type(node).__name__}` is not supported")
+        rule(scope, node)
+
+
+def _import_body(scope: Scope, block: ir.Block, node: Any, *variables: Any) -> None:
+    with scope.nested(block):
+        for var, argument in zip(variables, block.arguments, strict=True):
+            scope.define(var, argument)
+        import_statement(scope, node)
+
+
+def _sequence(scope: Scope, node: Any) -> None:
+    for statement in node.seq:
+        import_statement(scope, statement)
+
+
+def _evaluate(scope: Scope, node: Any) -> None:
+    if (value := import_expression(scope, node.value)) is not None:
+        build.create("tir.evaluate", [value])
+
+
+def _store(scope: Scope, node: Any) -> None:
+    value = import_value(scope, node.value)
+    build.store(value, scope.lookup(node.buffer), import_values(scope, node.indices))
+
+
+def _for(scope: Scope, node: Any) -> None:
+    type_ = scope.type(node.loop_var.ty)
+    loop = build.for_loop(
+        import_as(scope, node.min, type_),
+        import_as(scope, node.extent, type_),
+        LOOP_KINDS[int(node.kind)],
+        str(node.loop_var.name),
+        step=None if node.step is None else import_as(scope, node.step, type_),
+        thread=None if node.thread_binding is None else str(node.thread_binding.thread_tag),
+        annotations=import_annotations(node.annotations),
+    )
+    _import_body(scope, query.body(loop), node.body, node.loop_var)
+
+
+def _condition(scope: Scope, node: Any) -> ir.Value:
+    return import_as(scope, node.condition, ir.IntegerType.get_signless(1))
+
+
+def _while(scope: Scope, node: Any) -> None:
+    _import_body(scope, query.body(build.while_loop(lambda: _condition(scope, node))), node.body)
+
+
+def _if(scope: Scope, node: Any) -> None:
+    op = build.if_statement(_condition(scope, node), with_else=node.else_case is not None)
+    for block, branch in zip(query.branches(op), (node.then_case, node.else_case), strict=False):
+        _import_body(scope, block, branch)
+
+
+def _assert(scope: Scope, node: Any) -> None:
+    parts = [str(part.value) for part in node.message_parts]
+    error = str(node.error_kind.value)
+    build.create("tir.assert", [_condition(scope, node)], error=error, parts=parts)
+
+
+def _return(scope: Scope, node: Any) -> None:
+    value = None if node.value is None else import_expression(scope, node.value)
+    build.create("tir.return", [] if value is None else [value])
+
+
+def _allocate(scope: Scope, node: Any) -> None:
+    annotations = import_annotations(node.annotations) or None
+    buffers.define_buffer(scope, node.buffer, build.alloc_buffer, annotations=annotations)
+
+
+def _declare(scope: Scope, node: Any) -> None:
+    # The parser gives a declaration no span, but its buffer or its pointer has one.
+    with location_of(node.data), location_of(node.buffer):
+        buffers.define_buffer(scope, node.buffer, build.decl_buffer, import_value(scope, node.data))
+
+
+def _launch_thread(scope: Scope, node: Any) -> None:
+    var = node.node.var
+    extent = import_as(scope, node.value, scope.type(var.ty))
+    launch = build.launch_thread(str(node.node.thread_tag), extent, str(var.name))
+    _import_body(scope, query.body(launch), node.body, var)
+
+
+def _reduce_scope(scope: Scope, node: Any) -> None:
+    reducer = node.node
+    variables = [*reducer.lhs, *reducer.rhs]
+    types = [scope.type(var.ty) for var in variables]
+    identity = [import_as(scope, *pair) for pair in zip(reducer.identity_element, types)]  # noqa: B905
+    op = build.create("tir.reduce_scope", identity, [], 2)
+    with scope.nested(combiner := build.add_block(op, 0, types)):
+        for var, argument in zip(variables, combiner.arguments, strict=True):
+            scope.define(var, argument)
+        build.create("tir.yield", import_values(scope, reducer.result))
+    _import_body(scope, build.add_block(op, 1), node.body)
+
+
+def _attribute(scope: Scope, node: Any) -> None:
+    key, subject = str(node.attr_key), node.node
+    if key in ("thread_extent", "virtual_thread") and isinstance(subject, tirx.IterVar):
+        return _launch_thread(scope, node)
+    if key == "reduce_scope" and isinstance(subject, tirx.CommReducer):
+        return _reduce_scope(scope, node)
+    operands = [import_value(scope, node.value)]
+    if isinstance(subject, tvm.ir.Call) or (
+        isinstance(subject, tvm.ir.Var) and scope.knows(subject)
+    ):
+        op = build.create("tir.attr", [*operands, import_value(scope, subject)], [], 1, key=key)
+    else:
+        op = build.create("tir.attr", operands, [], 1, key=key, node=import_annotation(subject))
+    _import_body(scope, build.add_block(op), node.body)
+
+
+def _block(scope: Scope, node: Any) -> None:
+    block = node.block
+    axes = list(block.iter_vars)
+    types = [scope.type(axis.var.ty) for axis in axes]
+
+    def for_each_axis(nodes: Any) -> list[ir.Value]:
+        return [import_as(scope, *pair) for pair in zip(nodes, types, strict=True)]
+
+    always = isinstance(node.predicate, tirx.IntImm) and node.predicate.value
+    with location_of(block):
+        op = build.block(
+            str(block.name_hint),
+            [AXIS_KINDS[int(axis.iter_type)] for axis in axes],
+            for_each_axis(node.iter_values),
+            for_each_axis(axis.dom.min for axis in axes),
+            for_each_axis(axis.dom.extent for axis in axes),
+            None if always else import_value(scope, node.predicate),
+            [str(axis.var.name) for axis in axes],
+            import_annotations(block.annotations),
+        )
+        with scope.nested(query.body(op)):
+            for axis, argument in zip(axes, query.body(op).arguments, strict=True):
+                scope.define(axis.var, argument)
+            _block_contents(scope, block)
+
+
+def _block_contents(scope: Scope, block: Any) -> None:
+    for var in block.alloc_buffers:
+        with location_of(var):
+            buffers.define_buffer(scope, var, build.alloc_buffer, movable=build.flag(True))
+    for match in block.match_buffers:
+        source = buffers.import_region(scope, match.source)
+        buffers.bind_layout_variables(scope, match.buffer, source)
+        buffers.match_buffer(scope, match.buffer, source)
+    for name, regions in (("tir.reads", block.reads), ("tir.writes", block.writes)):
+        if regions:
+            build.create(name, [buffers.import_region(scope, region) for region in regions])
+    if block.init is not None:
+        _import_body(scope, build.add_block(build.create("tir.init", [], [], 1)), block.init)
+    import_statement(scope, block.body)
+
+
+_RULES: dict[type, Callable[[Scope, Any], object]] = {
+    tirx.SeqStmt: _sequence,
+    tirx.Evaluate: _evaluate,
+    tirx.BufferStore: _store,
+    tirx.For: _for,
+    tirx.While: _while,
+    tirx.IfThenElse: _if,
+    tirx.AssertStmt: _assert,
+    tirx.Bind: lambda scope, node: bind(scope, node.var, node.value),
+    tirx.AllocBuffer: _allocate,
+    tirx.DeclBuffer: _declare,
+    tirx.AttrStmt: _attribute,
+    tirx.stmt.Return: _return,
+    tirx.stmt.Break: lambda scope, node: build.create("tir.break"),
+    tirx.stmt.Continue: lambda scope, node: build.create("tir.continue"),
+    s_tir.SBlockRealize: _block,
+}

@@ -1,0 +1,38 @@
+"""What users pass as `target`, as the plain `Target` that the IR carries."""
+
+import json
+from collections.abc import Mapping
+from importlib.util import find_spec
+from typing import Any
+
+from .passes.core.target import DEFAULT_TARGET, Target
+from .passes.errors import Error
+
+
+def target_fields(target: Any) -> dict[str, Any]:
+    """The fields of a `tvm.target.Target`."""
+    return dict(json.loads(str(target)))
+
+
+def _without_tvm(target: Any) -> Target:
+    if isinstance(target, str):
+        target = json.loads(target) if target.lstrip().startswith("{") else {"kind": target}
+    if not isinstance(target, Mapping) or "kind" not in target:
+        raise ValueError("expected a kind, or a mapping with the key `kind`")
+    return Target({**DEFAULT_TARGET.fields, **target} if target["kind"] == "llvm" else dict(target))
+
+
+def resolve_target(target: Any) -> Target:
+    """Take whatever `tvm.target.Target` takes. A plain CPU target does not load TVM."""
+    if isinstance(target, Target):
+        return target
+    try:
+        if target == "llvm" or find_spec("tvm") is None:
+            resolved = _without_tvm(target)
+        else:
+            import tvm
+
+            resolved = Target(target_fields(tvm.target.Target(target)))
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise Error(f"error: bad target `{target}`: {error}") from None
+    return resolved

@@ -1,0 +1,58 @@
+cmake_minimum_required(VERSION 3.20)
+project(tirbridge VERSION ${SKBUILD_PROJECT_VERSION} LANGUAGES CXX)
+
+include(FindMlirParts.cmake)
+
+set(source ${CMAKE_CURRENT_SOURCE_DIR}/../dialect_defs)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/include/tir)
+set(destination tirbridge/dialect)
+file(MAKE_DIRECTORY ${generated})
+file(GLOB definitions CONFIGURE_DEPENDS ${source}/include/tir/*.td)
+
+function(tir_generate output)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${TIR_TBLGEN} ${ARGN} -I ${source}/include -I ${TIR_MLIR_INCLUDE}
+            ${source}/include/tir/TIROps.td -o ${output}
+    DEPENDS ${definitions})
+  set(outputs ${outputs} ${output} PARENT_SCOPE)
+endfunction()
+
+tir_generate(${generated}/TIRDialect.h.inc -gen-dialect-decls -dialect=tir)
+tir_generate(${generated}/TIRDialect.cpp.inc -gen-dialect-defs -dialect=tir)
+tir_generate(${generated}/TIRTypes.h.inc -gen-typedef-decls -typedefs-dialect=tir)
+tir_generate(${generated}/TIRTypes.cpp.inc -gen-typedef-defs -typedefs-dialect=tir)
+tir_generate(${generated}/TIRAttributes.h.inc -gen-attrdef-decls -attrdefs-dialect=tir)
+tir_generate(${generated}/TIRAttributes.cpp.inc -gen-attrdef-defs -attrdefs-dialect=tir)
+tir_generate(${generated}/TIROps.h.inc -gen-op-decls)
+tir_generate(${generated}/TIROps.cpp.inc -gen-op-defs)
+tir_generate(${CMAKE_CURRENT_BINARY_DIR}/_tir_ops_gen.py -gen-python-op-bindings -bind-dialect=tir)
+tir_generate(${CMAKE_CURRENT_BINARY_DIR}/reference.md -gen-dialect-doc -dialect=tir)
+add_custom_target(tir_generated ALL DEPENDS ${outputs})
+
+# The flags must match MLIR's own: no RTTI, no exceptions, assertions on.
+add_library(tir_options INTERFACE)
+add_dependencies(tir_options tir_generated)
+target_compile_features(tir_options INTERFACE cxx_std_17)
+target_compile_options(tir_options INTERFACE -O1 -fno-rtti -fno-exceptions -UNDEBUG)
+target_include_directories(tir_options INTERFACE
+  ${source}/include ${CMAKE_CURRENT_BINARY_DIR}/include)
+target_include_directories(tir_options SYSTEM INTERFACE ${TIR_MLIR_INCLUDE} ${TIR_LLVM_INCLUDE})
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+add_library(tir_dialect OBJECT
+  ${source}/lib/Ops.cpp ${source}/lib/Dialect.cpp ${source}/lib/Folders.cpp
+  ${source}/lib/Syntax.cpp ${source}/lib/Verifiers.cpp)
+target_link_libraries(tir_dialect PUBLIC tir_options)
+
+# The dialect is linked twice. Python's MLIR and mlir-opt's are two copies, which must not meet.
+add_library(TIRPython MODULE ${source}/lib/PythonSupport.cpp)
+target_link_libraries(TIRPython PRIVATE tir_dialect ${TIR_PYTHON_CAPI})
+
+add_library(TIRPlugin MODULE ${source}/lib/Plugin.cpp)
+target_compile_definitions(TIRPlugin PRIVATE TIRBRIDGE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(TIRPlugin PRIVATE tir_dialect)
+
+install(TARGETS TIRPython TIRPlugin DESTINATION ${destination})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_tir_ops_gen.py ${CMAKE_CURRENT_BINARY_DIR}/reference.md
+        DESTINATION ${destination})

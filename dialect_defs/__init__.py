@@ -1,0 +1,21 @@
+"""The `tir` dialect: its op classes in `tir`, and `register` to add it to a context."""
+
+from mlir import ir
+from mlir._mlir_libs import _mlir, get_dialect_registry
+
+from . import native, tir
+
+__all__ = ["register", "tir"]
+
+# Without this, patterns would be handed plain operations instead of the classes in `tir`.
+_mlir.globals.append_dialect_search_prefix(__name__)
+native.register_dialect(get_dialect_registry())
+
+
+def register(context: ir.Context) -> ir.Context:
+    """Load the dialect into `context`, which may predate this import, and return it."""
+    registry = ir.DialectRegistry()
+    native.register_dialect(registry)
+    context.append_dialect_registry(registry)
+    context.get_dialect_descriptor("tir")
+    return context

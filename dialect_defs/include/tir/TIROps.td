@@ -1,0 +1,8 @@
+#ifndef TIR_OPS_TD
+#define TIR_OPS_TD
+
+include "tir/TIRBufferOps.td"
+include "tir/TIRExpressionOps.td"
+include "tir/TIRStatementOps.td"
+
+#endif // TIR_OPS_TD

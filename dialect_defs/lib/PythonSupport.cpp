@@ -1,0 +1,128 @@
+// What MLIR can do but its Python bindings cannot. `native.py` is the only caller.
+
+#include "mlir/CAPI/IR.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "tir/TIR.h"
+
+using namespace mlir;
+using namespace mlir::tir;
+
+namespace {
+
+Block::iterator positionIn(MlirBlock block, MlirOperation before) {
+  return before.ptr ? unwrap(before)->getIterator() : unwrap(block)->end();
+}
+
+/// Stock DCE would drop these, but they are part of what the user wrote.
+bool isStatement(Operation *op) {
+  return op->getNumResults() == 0 || isa<DeclBufferOp, AllocBufferOp>(op);
+}
+
+void shareConstants(FuncOp function) {
+  Block *entry = function.getBody();
+  DenseMap<std::pair<Attribute, Attribute>, ConstantOp> shared;
+  Operation *last = nullptr;
+  function.walk([&](ConstantOp constant) {
+    auto [first, isNew] =
+        shared.try_emplace({constant.getValue(), constant.getLiteralAttr()}, constant);
+    if (!isNew) {
+      constant.replaceAllUsesWith(first->second.getResult());
+      return constant.erase();
+    }
+    if (last)
+      constant->moveAfter(last);
+    else if (constant != &entry->front())
+      constant->moveBefore(&entry->front());
+    last = constant;
+  });
+}
+
+void eraseDeadExpressions(Block &block) {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
+    if (!isStatement(&op) && isOpTriviallyDead(&op)) {
+      op.erase();
+      continue;
+    }
+    for (Region &region : op.getRegions())
+      for (Block &nested : region)
+        eraseDeadExpressions(nested);
+  }
+}
+
+void forEachFunction(MlirOperation root, function_ref<void(FuncOp)> action) {
+  unwrap(root)->walk<WalkOrder::PreOrder>([&](FuncOp function) {
+    action(function);
+    return WalkResult::skip();
+  });
+}
+
+} // namespace
+
+extern "C" {
+
+void tirRegisterDialect(MlirDialectRegistry registry) { unwrap(registry)->insert<TIRDialect>(); }
+
+/// Clones `ops` into `block`, using `to[i]` for `from[i]`, and overwrites `ops` and
+/// `queries` with their copies.
+void tirClone(MlirOperation *ops, intptr_t opCount, MlirValue *from, MlirValue *to,
+              intptr_t valueCount, MlirValue *queries, intptr_t queryCount, MlirBlock block,
+              MlirOperation before) {
+  IRMapping mapping;
+  for (intptr_t i = 0; i < valueCount; ++i)
+    mapping.map(unwrap(from[i]), unwrap(to[i]));
+  Block::iterator position = positionIn(block, before);
+  for (intptr_t i = 0; i < opCount; ++i) {
+    ops[i] = wrap(unwrap(ops[i])->clone(mapping));
+    unwrap(block)->getOperations().insert(position, unwrap(ops[i]));
+  }
+  for (intptr_t i = 0; i < queryCount; ++i)
+    queries[i] = wrap(mapping.lookupOrDefault(unwrap(queries[i])));
+}
+
+/// Moves the ops of `source` from `first` on, or all of them, into `block`.
+void tirSplice(MlirBlock source, MlirOperation first, MlirBlock block, MlirOperation before) {
+  auto &ops = unwrap(source)->getOperations();
+  unwrap(block)->getOperations().splice(positionIn(block, before), ops,
+                                        first.ptr ? unwrap(first)->getIterator() : ops.begin(),
+                                        ops.end());
+}
+
+/// Reports, parents first, each op under `root` that has one of `names`.
+void tirFind(MlirOperation root, const char **names, intptr_t count,
+             void (*report)(MlirOperation)) {
+  SmallVector<OperationName> wanted;
+  for (intptr_t i = 0; i < count; ++i)
+    wanted.emplace_back(names[i], unwrap(root)->getContext());
+  unwrap(root)->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op != unwrap(root) && llvm::is_contained(wanted, op->getName()))
+      report(wrap(op));
+  });
+}
+
+/// Reports each value that the regions of `op` use and do not define.
+void tirCaptures(MlirOperation op, void (*report)(MlirValue)) {
+  SetVector<Value> values;
+  getUsedValuesDefinedAbove(unwrap(op)->getRegions(), values);
+  for (Value value : values)
+    report(wrap(value));
+}
+
+bool tirIsInside(MlirValue value, MlirOperation op) {
+  return unwrap(op)->isAncestor(unwrap(value).getParentBlock()->getParentOp());
+}
+
+bool tirIsSpeculatable(MlirOperation op) { return isPure(unwrap(op)); }
+bool tirIsEffectFree(MlirOperation op) { return isMemoryEffectFree(unwrap(op)); }
+bool tirOnlyReads(MlirOperation op) { return wouldOpBeTriviallyDead(unwrap(op)); }
+
+void tirShareConstants(MlirOperation root) { forEachFunction(root, shareConstants); }
+
+void tirTidy(MlirOperation root) {
+  forEachFunction(root, [](FuncOp function) {
+    eraseDeadExpressions(*function.getBody());
+    shareConstants(function);
+  });
+}
+
+} // extern "C"

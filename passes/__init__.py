@@ -1,0 +1,1 @@
+"""Analyses, lowerings and conversions of the `tir` dialect. Nothing here imports TVM."""

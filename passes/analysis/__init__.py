@@ -1,0 +1,1 @@
+"""Indices, bounds, aliases and accessed regions. No analysis changes the IR."""

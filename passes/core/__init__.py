@@ -1,0 +1,1 @@
+"""What every pass needs: types, builders, navigation and the pass machinery."""

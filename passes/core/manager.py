@@ -1,0 +1,132 @@
+"""Textual pipelines that mix our passes with MLIR's, which cannot hold Python passes itself."""
+
+import difflib
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+
+from mlir import ir
+from mlir.passmanager import PassManager
+
+from ...dialect.native import Op
+from ..errors import Error, from_mlir
+from .registry import all_passes
+
+_ELEMENT = re.compile(r"(?P<name>[\w.-]+)\s*(?:\{(?P<options>.*)\}|\((?P<nested>.*)\))?", re.S)
+_CLOSERS = {"(": ")", "{": "}", "[": "]", '"': '"', "'": "'"}
+_RECURSION_LIMIT = 100_000
+
+
+@dataclass(frozen=True)
+class Step:
+    """One pass of a pipeline, with the ops that it is nested in."""
+
+    name: str
+    text: str
+    options: dict[str, str] = field(default_factory=dict)
+    anchors: tuple[str, ...] = ()
+
+    @property
+    def is_ours(self) -> bool:
+        return self.name in all_passes()
+
+
+Observer = Callable[[Step, Op], AbstractContextManager[object]]
+"""Gives a context to run a step in, for timing and printing."""
+
+
+def _split(text: str, separators: str) -> Iterator[str]:
+    """The non-empty parts of `text` between separators that are in no bracket or quote."""
+    expected: list[str] = []
+    start = 0
+    for index, character in enumerate(text):
+        if expected and character == expected[-1]:
+            expected.pop()
+        elif character in _CLOSERS and not (expected and expected[-1] in "\"'"):
+            expected.append(_CLOSERS[character])
+        elif character in separators and not expected:
+            yield from filter(None, [text[start:index].strip()])
+            start = index + 1
+    if expected:
+        raise Error(f"error: `{expected[-1]}` is missing in the pipeline `{text}`")
+    yield from filter(None, [text[start:].strip()])
+
+
+def _unquote(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+
+
+def _parse(text: str, anchors: tuple[str, ...]) -> Iterator[Step]:
+    for element in _split(text, ","):
+        if not (match := _ELEMENT.fullmatch(element)):
+            raise Error(f"error: `{element}` is not a pass, `pass{{options}}` or `op(passes)`")
+        if match["nested"] is not None:
+            is_root = not anchors and match["name"] == "builtin.module"
+            yield from _parse(match["nested"], anchors if is_root else (*anchors, match["name"]))
+        else:
+            pairs = (option.partition("=") for option in _split(match["options"] or "", " \t\n"))
+            options = {key: _unquote(value) for key, _, value in pairs}
+            yield Step(match["name"], element, options, anchors)
+
+
+def parse_pipeline(text: str) -> list[Step]:
+    return list(_parse(text, ()))
+
+
+def _stock_manager(step: Step, context: ir.Context) -> PassManager:
+    def nest(*anchors: str) -> PassManager:
+        text = "".join(f"{anchor}(" for anchor in anchors) + step.text + ")" * len(anchors)
+        return PassManager.parse(text, context)
+
+    try:
+        try:
+            return nest("builtin.module", *step.anchors)
+        except ValueError as error:
+            # Like mlir-opt, nest a pass that runs on another op.
+            if not (restricted := re.search(r"restricted to '([\w.]+)'", str(error))):
+                raise
+            return nest("builtin.module", *step.anchors, restricted[1])
+    except ValueError as error:
+        if "does not refer to a registered pass" not in str(error):
+            raise Error(f"error: in `{step.text}`: {str(error).strip()}") from None
+        close = difflib.get_close_matches(step.name, all_passes(), 1)
+        hint = f"; did you mean `{close[0]}`?" if close else ""
+        raise Error(f"error: there is no pass `{step.name}`{hint}") from None
+
+
+def _prepare(step: Step, context: ir.Context) -> Callable[[Op], None]:
+    if not step.is_ours:
+        return _stock_manager(step, context).run
+    definition = all_passes()[step.name]
+    options = definition.read_options(step.options)
+
+    def run(module: Op) -> None:
+        definition.run(module, **options)
+        module.verify()
+
+    return run
+
+
+def allow_deep_expressions() -> None:
+    """Walks of expressions recurse in Python alone, which takes no C stack."""
+    if sys.getrecursionlimit() < _RECURSION_LIMIT:
+        sys.setrecursionlimit(_RECURSION_LIMIT)
+
+
+def run_pipeline(
+    module: Op, pipeline: str | Sequence[Step], observer: Observer | None = None
+) -> None:
+    """Run the passes on the module op in place, verifying after each.
+
+    A mistake in the pipeline is reported before any pass has run.
+    """
+    allow_deep_expressions()
+    steps = parse_pipeline(pipeline) if isinstance(pipeline, str) else pipeline
+    for step, run in [(step, _prepare(step, module.context)) for step in steps]:
+        with observer(step, module) if observer else nullcontext():
+            try:
+                run(module)
+            except ir.MLIRError as error:
+                raise Error(f"{from_mlir(error)}\nnote: in the pass `{step.name}`") from None

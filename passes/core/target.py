@@ -1,0 +1,71 @@
+"""Targets as the IR carries them: the `target` attribute of each `tir.func`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from mlir import ir
+
+from ...dialect import tir
+from ...dialect.native import Op
+from . import attributes, query
+
+
+@dataclass(frozen=True)
+class Target:
+    """The fields of a `tvm.target.Target`, as plain values."""
+
+    fields: Mapping[str, Any]
+
+    @property
+    def kind(self) -> str:
+        return str(self.fields.get("kind", "llvm"))
+
+    @property
+    def is_cpu(self) -> bool:
+        return self.kind in ("llvm", "c")
+
+    @property
+    def host(self) -> "Target":
+        """The target of the code that is called from outside."""
+        if "host" in self.fields:
+            return Target(self.fields["host"])
+        return self if self.is_cpu else DEFAULT_TARGET
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self.fields.get(key, default)
+
+    def attribute(self) -> ir.Attribute:
+        return attributes.wrap("target", self.fields)
+
+
+DEFAULT_TARGET = Target({"kind": "llvm", "keys": ["cpu"], "tag": ""})
+
+
+def target_of(op: Op) -> Target:
+    """The target of the `tir.func` that is or holds `op`."""
+    function = op if isinstance(op, tir.FuncOp) else query.enclosing(op, tir.FuncOp)
+    fields = None if function is None else attributes.annotation(function, "target")
+    return Target(fields) if isinstance(fields, dict) else DEFAULT_TARGET
+
+
+def bind_target(module: Op, target: Target) -> None:
+    """Give `target` to each function that has none, and a host to each device target.
+
+    A private function is called from other functions, so it gets no host of its own.
+    """
+    with module.context, ir.Location.unknown():
+        for function in query.functions(module):
+            own = attributes.annotation(function, "target")
+            chosen = Target(own) if isinstance(own, dict) else target
+            if attributes.annotation(function, "tirx.is_host_func"):
+                chosen = chosen.host
+            is_entry = query.exported_name(function) and not _is_kernel(function)
+            if is_entry and not chosen.is_cpu and "host" not in chosen.fields:
+                chosen = Target({**chosen.fields, "host": target.host.fields})
+            if chosen.fields != own:
+                attributes.annotate(function, "target", chosen.attribute())
+
+
+def _is_kernel(function: Op) -> bool:
+    return attributes.annotation(function, "tirx.kernel_launch_params") is not None

@@ -1,0 +1,54 @@
+"""The error that users see, and the way to point it at their source."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from mlir import ir
+
+
+class Error(RuntimeError):
+    """A program, target or option that tirbridge cannot handle."""
+
+    __module__ = "tirbridge"
+
+
+def source_position(location: ir.Location) -> str | None:
+    """`file:line:column`, if the location has one."""
+    if location.is_a_file():
+        return f"{location.filename}:{location.start_line}:{location.start_col}"
+    if location.is_a_name():
+        return source_position(location.child_loc)
+    if location.is_a_callsite():
+        return source_position(location.callee)
+    if location.is_a_fused():
+        return next(filter(None, map(source_position, location.locations)), None)
+    return None
+
+
+def _describe(op: Any) -> str:
+    """The nearest source position around `op`. Generated TIR has none, so name its block."""
+    names = []
+    while op is not None:
+        if position := source_position(op.location):
+            return position
+        for key, label in (("block_name", "block"), ("sym_name", "function")):
+            if key in op.attributes:
+                names.append(f"{label} {op.attributes[key]}")
+        op = op.operation.parent
+    return " of ".join(names) or "<unknown>"
+
+
+def error_at(op: Any, message: str, notes: Iterable[tuple[Any, str]] = ()) -> Error:
+    """An error to raise about `op`, with notes about other ops."""
+    lines = [f"{_describe(op)}: error: {message}"]
+    lines += [f"{_describe(other)}: note: {note}" for other, note in notes]
+    return Error("\n".join(lines))
+
+
+def from_mlir(error: ir.MLIRError) -> Error:
+    """MLIR's diagnostics in the same form, without the dumps of IR."""
+    lines = [
+        f"{source_position(diagnostic.location) or '<unknown>'}: error: {diagnostic.message}"
+        for diagnostic in error.error_diagnostics
+    ]
+    return Error("\n".join(lines) or str(error))
