@@ -23,7 +23,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    os.environ["TIRBRIDGE_CACHE"] = "off"
+    os.environ.update(TIRBRIDGE_CACHE="off", TIRBRIDGE_TRACEBACK="1")
     config.addinivalue_line(
         "markers",
         "tvm_wrong(reason, run=True): stock TVM gets this wrong, so it is an expected failure "

@@ -1,0 +1,5 @@
+"""The `tirbridge` command."""
+
+from .dispatch import main
+
+__all__ = ["main"]

@@ -1,0 +1,156 @@
+"""Executing a TVMScript file, and finding the kernels in it."""
+
+import __future__
+
+import ast
+import importlib
+import linecache
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar
+
+import tvm
+
+from ..passes.errors import Error
+
+_MODULE_NAME = "__tvmscript__"
+_TVM_DIAGNOSTIC = re.compile(r"error: (?P<message>.*?)\n --> (?P<position>[^\n]*)", re.S)
+
+_CHANGES_SINCE_OLDER_TVM = {
+    r"tvm\.script(\.parser)?(\.| +import\b.*\b)tir\b": "`tvm.script.tir` is now `tvm.script.tirx`",
+    r"\btvm(\.| +import\b.*\b)tir\b": "`tvm.tir` is now `tvm.tirx`, with Schedule in `tvm.s_tir`",
+    r"\bT\.block\(": "`T.block` is now `T.sblock`, and the `T.alloc_buffer` of a block is now "
+    "`T.sblock_alloc_buffer`",
+    r"\bT\.block_attr\(": "`T.block_attr` is now `T.sblock_attr`",
+    r"\bT\.allocate\(": "`T.allocate` is now `T.alloc_buffer`",
+    r"\.get_block\(": "`get_block` is now `get_sblock`",
+    r"[\"']tir\.noalias": "the attribute `tir.noalias` is now `tirx.noalias`",
+}
+_NEEDS_S_TIR = {
+    r"@T\.prim_func(?!.*s_tir)": "a function with blocks needs `@T.prim_func(s_tir=True)`"
+}
+
+
+def _printer_imports() -> dict[str, Any]:
+    """The names that TVM prints the imports of as comments."""
+    dialects = {"I": "ir", "T": "tirx", "R": "relax"}
+    return {
+        **{alias: getattr(tvm.script, name) for alias, name in dialects.items()},
+        "Tx": importlib.import_module("tvm.script.tirx.tile"),
+        "Axis": tvm.tirx.layout.Axis,
+        "TypeVar": TypeVar,
+        "tvm": tvm,
+    }
+
+
+def _compile(text: str, name: str) -> Any:
+    # TVM prints annotations that Python cannot evaluate, since the body declares their variables.
+    # They are left to TVM, except near closures, whose variables it would then look up wrongly.
+    tree = ast.parse(text, name)
+    has_closures = any(
+        isinstance(inner, ast.FunctionDef) and inner is not outer
+        for outer in ast.walk(tree)
+        if isinstance(outer, ast.FunctionDef)
+        for inner in ast.walk(outer)
+    )
+    flags = 0 if has_closures else __future__.annotations.compiler_flag
+    return compile(tree, name, "exec", flags, dont_inherit=True)
+
+
+@contextmanager
+def _as_module(text: str, name: str) -> Iterator[dict[str, Any]]:
+    """TVM's parser finds a function's text through `inspect`, so the text must be found there."""
+    module = ModuleType(_MODULE_NAME)
+    vars(module).update(_printer_imports(), __file__=name)
+    linecache.cache[name] = (len(text), None, re.findall(r".*\n", text + "\n"), name)
+    saved = sys.path[:], sys.argv
+    sys.path.insert(0, str(Path(name).resolve().parent))
+    sys.argv, sys.modules[_MODULE_NAME] = [name], module
+    try:
+        with redirect_stdout(sys.stderr):
+            yield vars(module)
+    finally:
+        sys.path[:], sys.argv = saved
+        del sys.modules[_MODULE_NAME]
+
+
+def _advice(text: str, name: str) -> Iterator[str]:
+    has_blocks = re.search(r"\bT\.s?block\(", text)
+    code = re.sub(r"#.*", "", text)
+    for pattern, change in (
+        _CHANGES_SINCE_OLDER_TVM | (_NEEDS_S_TIR if has_blocks else {})
+    ).items():
+        if match := re.search(pattern, code):
+            line = code.count("\n", 0, match.start()) + 1
+            yield f"{name}:{line}: note: written for an older TVM: {change}"
+
+
+def _describe(error: BaseException, name: str) -> str:
+    if isinstance(error, SyntaxError) and error.filename:
+        return f"{error.filename}:{error.lineno or 1}:{error.offset or 1}: error: {error.msg}"
+    if diagnostic := _TVM_DIAGNOSTIC.match(str(error)):
+        return f"{diagnostic['position']}: error: {diagnostic['message'].strip()}"
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [f":{frame.lineno}" for frame in frames if frame.filename == name]
+    return f"{name}{''.join(lines[-1:])}: error: {type(error).__name__}: {error}"
+
+
+def _execute(text: str, name: str) -> dict[str, Any]:
+    with _as_module(text, name) as variables:
+        try:
+            exec(_compile(text, name), variables)
+        except (Exception, SystemExit) as error:
+            raise Error("\n".join([_describe(error, name), *_advice(text, name)])) from None
+        return dict(variables)
+
+
+def _symbol(function: Any, default: str) -> str:
+    return str(function.attrs.get("global_symbol", default))
+
+
+def _merge(programs: dict[str, Any], name: str) -> Any:
+    """One module of all that the script defines, unless two functions claim one name."""
+    modules = [program for program in programs.values() if isinstance(program, tvm.IRModule)]
+    if modules and all(module.same_as(modules[0]) for module in modules):
+        merged = modules[0].clone()
+    else:
+        merged = None if modules else tvm.IRModule()
+    for variable, function in programs.items():
+        if merged is None or isinstance(function, tvm.IRModule):
+            continue
+        known = {var.name_hint: other for var, other in merged.functions_items()}
+        if any(function.same_as(other) for other in known.values()):
+            continue
+        symbol = _symbol(function, variable)
+        if symbol in known or any(_symbol(other, "") == symbol for other in known.values()):
+            merged = None
+        else:
+            merged[symbol] = function
+    if merged is None:
+        raise Error(
+            f"{name}: error: the script has several versions of a program; "
+            f"choose one with --select: {', '.join(programs)}"
+        )
+    return merged
+
+
+def load_script(text: str, name: str, select: str | None = None) -> Any:
+    """Execute `text`, and return the variable `select`, or else all its kernels as one module."""
+    programs = {
+        variable: value.mod if isinstance(value, tvm.s_tir.Schedule) else value
+        for variable, value in _execute(text, name).items()
+        if isinstance(value, (tvm.tirx.PrimFunc, tvm.IRModule, tvm.s_tir.Schedule))
+        and (variable == select or not variable.startswith("_"))
+    }
+    if not programs:
+        raise Error(f"{name}: error: the script has no PrimFunc or IRModule at its top level")
+    if select is None:
+        return _merge(programs, name)
+    if select not in programs:
+        raise Error(f"{name}: error: there is no `{select}`; the script has {', '.join(programs)}")
+    return programs[select]
