@@ -1,0 +1,178 @@
+"""Turn `vectorized` loops into vector operations.
+
+for vectorized i in 0..8:            if o * 8 + 8 <= n:
+  if o * 8 + i < n:            =>      B[ramp(o * 8)] = A[ramp(o * 8)]
+    B[o * 8 + i] = A[o * 8 + i]      else:
+                                       the same under a mask, or the serial loop
+"""
+
+from mlir import ir
+from mlir.rewrite import PatternRewriter
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis.bounds import bound, constraints, is_nonnegative
+from ..analysis.linear import Linear
+from ..core import build, query, types
+from ..core.emit import emit
+from ..core.registry import pattern_pass
+from ..core.rewriting import NO_MATCH, Patterns, erase, inline
+from ..core.target import target_of
+from .unroll import has_own_exit, set_kind, trip_count
+from .vectorize_body import can_widen, widen
+from .vectorize_lanes import Lanes
+
+_MAX_LANES = 64
+"""LLVM's compile time grows faster than the width of a vector."""
+_STRIP = 16
+
+
+def _can_trap(form: Linear) -> bool:
+    divisors = (atom.operands[1] for atom in form.atoms() if atom.kind.startswith("floor"))
+    return any((divisor.as_constant or 0) <= 0 for divisor in divisors)
+
+
+def _requirements(lanes: Lanes, condition: ir.Value, outcome: bool) -> list[Linear] | None:
+    """Forms from outside the loop that are all nonnegative only if every lane has `outcome`."""
+    facts, complete = constraints(lanes.indices, condition, outcome)
+    required = []
+    for fact in facts:
+        worst = bound(
+            lanes.indices, fact, lambda leaf: native.is_inside(leaf.value, lanes.loop), upper=False
+        )
+        if worst is None or _can_trap(worst) or is_nonnegative(lanes.indices, -worst - 1):
+            return None
+        if not is_nonnegative(lanes.indices, worst):
+            required.append(worst)
+    return required if complete else None
+
+
+def _holds(form: Linear) -> ir.Value:
+    """Whether `form >= 0`, compared in a type in which neither side overflows."""
+    large = Linear(0, {atom: factor for atom, factor in form.terms.items() if factor > 0})
+    small = large - form
+    if not large.terms:
+        small, large = small - small.constant, Linear(form.constant)
+    low, high = types.integer_range(types.integer(32))
+
+    def is_narrow(side: Linear) -> bool:
+        if side.as_atom is not None and side.as_atom.kind == "leaf":
+            return bool(side.as_atom.value.type == types.integer(32))
+        return bool(low <= side.bounds[0] and side.bounds[1] <= high)
+
+    type_ = types.integer(32 if is_narrow(small) and is_narrow(large) else 64)
+    return build.compare("le", emit(small, type_), emit(large, type_))
+
+
+def _serial_copy(loop: Op) -> Op:
+    (copy,), _ = native.clone([loop], {})
+    set_kind(copy, "serial")
+    return copy
+
+
+def _replace_by_vectors(lanes: Lanes) -> bool:
+    """Build the vector form, with at most two versions however many guards there are."""
+    certain: dict[Op, bool] = {}
+    hoped: dict[Op, bool] = {}
+    required: dict[Linear, None] = {}
+    for guard in lanes.guards:
+        for outcome in (True, False):
+            if (forms := _requirements(lanes, guard.condition, outcome)) is not None:
+                (hoped if forms else certain)[guard] = outcome
+                required.update(dict.fromkeys(forms))
+                break
+    if not can_widen(lanes, certain | hoped):
+        return False
+    if not hoped:
+        widen(lanes, certain)
+        return True
+    choice = build.if_statement(build.all_of(map(_holds, required)), with_else=True)
+    full, partial = map(ir.InsertionPoint, query.branches(choice))
+    with full:
+        widen(lanes, certain | hoped)
+    with partial:
+        if can_widen(lanes, certain):
+            widen(lanes, certain)
+        else:
+            _serial_copy(lanes.loop)
+    return True
+
+
+def _renumber(loop: Op, start: ir.Value, extent: build.Operand, step: build.Operand = 1) -> Op:
+    """A vectorized loop from 0 that runs the body of `loop` for `start`, `start + step`, ..."""
+    variable = query.variable(loop)
+    copy = build.for_loop(build.const(0, start.type), extent, "vectorized", query.name_of(variable))
+    with ir.InsertionPoint(query.body(copy)):
+        value = build.add(start, build.mul(query.variable(copy), step))
+        native.clone(list(query.body(loop).operations), {variable: value})
+    return copy.opview
+
+
+def _strip_mine(loop: Op) -> None:
+    """Run `loop` as whole strips of lanes, and then what is left over."""
+    extent = build.maximum(loop.extent, 0)
+    count = build.floordiv(extent, _STRIP)
+    strips = build.for_loop(0, count, name=f"{query.name_of(query.variable(loop))}_strip")
+    with ir.InsertionPoint(query.body(strips)):
+        start = build.add(loop.min, build.mul(query.variable(strips), _STRIP))
+        _finish(_renumber(loop, start, _STRIP))
+    start = build.add(loop.min, build.mul(count, _STRIP))
+    _finish(_renumber(loop, start, build.floormod(extent, _STRIP)), may_strip=False)
+
+
+def _finish(loop: Op, may_strip: bool = True) -> None:
+    """Lower a loop that this pass has made, which the walk will not visit."""
+    with ir.InsertionPoint(loop):
+        is_replaced = _replace(loop, may_strip)
+    if is_replaced:
+        loop.erase()
+    else:
+        set_kind(loop, "serial")
+
+
+def _replace(loop: Op, may_strip: bool = True) -> bool:
+    """Build what replaces `loop`, or nothing if it has to stay a loop."""
+    count = trip_count(loop)
+    if count == 0:
+        return True
+    if count == 1 and not has_own_exit(loop):
+        inline(query.body(loop), [loop.min])
+        return True
+    if not types.is_index(loop.min.type):
+        return False
+    if loop.step is not None and query.constant(loop.step) != 1:
+        if count is None or has_own_exit(loop):
+            return False
+        _finish(_renumber(loop, loop.min, count, loop.step))
+        return True
+    if count is not None and count <= _MAX_LANES:
+        lanes = Lanes(loop, count)
+        return lanes.is_vectorizable and _replace_by_vectors(lanes)
+    if may_strip and target_of(loop).is_cpu and Lanes(loop, _STRIP).is_vectorizable:
+        _strip_mine(loop)
+        return True
+    return False
+
+
+def _vectorize(loop: Op, rewriter: PatternRewriter) -> bool:
+    if loop.kind.value != "vectorized":
+        return NO_MATCH
+    return erase(loop, rewriter) if _replace(loop) else set_kind(loop, "serial")
+
+
+@pattern_pass("tir-vectorize-loop")
+def vectorize_loop() -> Patterns:
+    """Replace each `vectorized` loop by vector operations, with one lane for each iteration.
+
+    Values that are the same in every lane stay scalar, as do inner loops and conditions on such
+    values. A guard on indices gives two versions: one without masks for when all lanes pass, and
+    one for the rest. On a CPU that version, and any other guard, masks its loads, stores and
+    divisions; on a GPU it is a serial loop. On a CPU, a loop whose extent is symbolic or above 64
+    runs in strips of 16 lanes.
+
+    The result is always that of the serial loop, given that different arguments do not overlap. A
+    loop becomes serial if one iteration may depend on another, or if it holds something with no
+    vector form: a call, an allocation, a block, an early exit, a varying value that is a vector
+    already, or a varying index that is not the last of its buffer.
+    """
+    return {tir.ForOp: _vectorize}
