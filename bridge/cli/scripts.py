@@ -3,7 +3,6 @@
 import __future__
 
 import ast
-import importlib
 import linecache
 import re
 import sys
@@ -38,10 +37,11 @@ _NEEDS_S_TIR = {
 
 def _printer_imports() -> dict[str, Any]:
     """The names that TVM prints the imports of as comments."""
-    dialects = {"I": "ir", "T": "tirx", "R": "relax"}
     return {
-        **{alias: getattr(tvm.script, name) for alias, name in dialects.items()},
-        "Tx": importlib.import_module("tvm.script.tirx.tile"),
+        "I": tvm.script.ir,
+        "R": tvm.script.relax,
+        "T": tvm.script.tirx,
+        "Tx": tvm.script.tirx.tile,
         "Axis": tvm.tirx.layout.Axis,
         "TypeVar": TypeVar,
         "tvm": tvm,
