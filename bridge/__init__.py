@@ -2,6 +2,6 @@
 
 from .api import apply
 from .passes.errors import Error
-from .sources import from_tir
+from .sources import from_tir, to_tir
 
-__all__ = ["Error", "apply", "from_tir"]
+__all__ = ["Error", "apply", "from_tir", "to_tir"]

@@ -6,7 +6,7 @@ from typing import Any
 from mlir import ir
 
 from . import dialect
-from .passes.errors import Error, from_mlir
+from .passes.errors import from_mlir
 
 
 def new_context() -> ir.Context:
@@ -47,3 +47,11 @@ def load(source: Any) -> ir.Module:
         source.operation.write_bytecode(stream)
         return parse(stream.getvalue(), source.context)
     return from_tir(source)
+
+
+def to_tir(source: Any) -> Any:
+    """Translate a module of the `tir` dialect, or its text or bytecode, into an IRModule."""
+    from .exporter import export_module
+
+    is_module = isinstance(source, ir.Module)
+    return export_module((source if is_module else load(source)).operation)

@@ -1,0 +1,269 @@
+"""TIR expressions. A value that has no variable is written out, with all that it uses."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import reduce
+from typing import Any
+
+import tvm
+import tvm_ffi
+from mlir import ir
+from tvm import tirx
+from tvm.ir import prim
+
+from ..dialect import tir
+from ..dialect.native import Op
+from ..importer import marks
+from ..importer.expressions import BINARY, COMPARISONS, UNARY
+from ..passes.core import query, types
+from ..passes.core.intrinsics import MATH
+from ..passes.errors import Error, error_at
+from .annotations import export_annotation, export_number
+from .scope import Scope, span_of
+
+_COMPARISONS = {name: kind for kind, name in COMPARISONS.items()}
+_MATH = {callee: name for name, callee in MATH.items()}
+
+
+@contextmanager
+def blaming(op: Op) -> Iterator[None]:
+    """Report what TVM's constructors refuse as an error about `op`."""
+    try:
+        yield
+    except Error:
+        raise
+    except (AssertionError, AttributeError, RuntimeError, TypeError, ValueError) as error:
+        reason = str(error).strip().rpartition("\n")[2]
+        raise error_at(op, f"TVM refuses this `{op.operation.name}`: {reason}") from error
+
+
+def export_value(scope: Scope, value: ir.Value) -> Any:
+    if (var := scope.lookup(value)) is not None:
+        return var
+    if isinstance(value.owner, (ir.Block, *query.BUFFER_DEFINITIONS)):
+        name = query.name_of(value)
+        raise error_at(query.definer(value), f"TIR cannot name `{name}` where it is used")
+    return export_expression(scope, value.owner)
+
+
+def export_values(scope: Scope, values: Iterable[ir.Value]) -> list[Any]:
+    return [export_value(scope, value) for value in values]
+
+
+def export_loosely(scope: Scope, value: ir.Value) -> Any:
+    """Export where TIR lets the type differ, and so without a conversion that import added."""
+    op: Op = value.owner
+    if value in scope.placement.absorbed and marks.IMPLICIT in op.attributes:
+        return export_value(scope, op.operands[0])
+    return export_value(scope, value)
+
+
+def export_expression(scope: Scope, op: Op) -> Any:
+    if (rule := _RULES.get(op.operation.name)) is None:
+        raise error_at(op, f"`{op.operation.name}` has no counterpart in TIR")
+    return rule(scope, op)
+
+
+def call(name: str, arguments: Sequence[Any], type_: Any) -> Any:
+    return tvm.ir.Call(name, list(arguments), ret_ty=type_)
+
+
+def _constant(scope: Scope, op: Op) -> Any:
+    attribute = op.attributes["literal" if "literal" in op.attributes else "value"]
+    return export_number(attribute.value, op.result.type)
+
+
+def _plain(kind: type) -> Callable[[Scope, Op], Any]:
+    return lambda scope, op: kind(*export_values(scope, op.operands))
+
+
+def _shift(kind: type) -> Callable[[Scope, Op], Any]:
+    return lambda scope, op: kind(export_value(scope, op.lhs), export_loosely(scope, op.rhs))
+
+
+def _with_lanes(kind: type) -> Callable[[Scope, Op], Any]:
+    def rule(scope: Scope, op: Op) -> Any:
+        lanes = tirx.IntImm("int32", types.lanes(op.result.type))
+        if op.result.type.scalable:
+            lanes = prim.Mul(tirx.vscale(), lanes)
+        return kind(*export_values(scope, op.operands), lanes)
+
+    return rule
+
+
+def _shuffle(scope: Scope, op: Op) -> Any:
+    lanes = [tirx.IntImm("int32", lane) for lane in op.lanes]
+    return prim.Shuffle(export_values(scope, op.vectors), lanes)
+
+
+def bind(scope: Scope, op: Op, *, in_expression: bool) -> tuple[Any, Any]:
+    """Define a variable for the result of `op`. Returns it and its value."""
+    is_named = isinstance(op, tir.BindOp)
+    node = export_loosely(scope, op.value) if is_named else export_expression(scope, op)
+    if not in_expression:
+        return scope.define(op.results[0]), node
+    # TIR allows a variable in several `Let`s only if they give it one value.
+    with scope.nested():
+        first = scope.module.let_values.setdefault(scope.define(op.results[0]), node)
+    return scope.define(op.results[0], may_share=tvm_ffi.structural_equal(first, node)), node
+
+
+def _let(scope: Scope, op: Op) -> Any:
+    if op.variable not in scope.placement.absorbed and scope.lookup(op.variable) is not None:
+        return export_value(scope, op.value)
+    if not isinstance(op.variable.owner, tir.BindOp):
+        return export_value(scope, op.value)
+    with scope.nested():
+        var, node = bind(scope, op.variable.owner, in_expression=True)
+        return prim.Let(var, node, export_value(scope, op.value))
+
+
+def export_yielded(scope: Scope, block: ir.Block, position: int = 0) -> Any:
+    """One value of a region that has no statements."""
+    with scope.nested():
+        bound = [op for op in block.operations if len(op.results)]
+        lets = [
+            bind(scope, op, in_expression=True) for op in bound if scope.placement.is_statement(op)
+        ]
+        result = export_loosely(scope, query.yielded(block)[position])
+    return reduce(lambda body, let: prim.Let(*let, body), reversed(lets), result)
+
+
+def _if_then_else(scope: Scope, op: Op) -> Any:
+    condition = export_value(scope, op.condition)
+    branches = [export_yielded(scope, block) for block in query.branches(op)]
+    if types.lanes(op.condition.type) > 1 and marks.VERBATIM not in op.attributes:
+        return prim.Select(condition, *branches)
+    return call("prim.if_then_else", [condition, *branches], scope.result_type(op))
+
+
+def _element(scope: Scope, op: Op) -> Any:
+    return tirx.BufferLoad(export_value(scope, op.buffer), export_values(scope, op.indices))
+
+
+def has_scalar_mask(op: Op) -> bool:
+    """TVM masks only vectors."""
+    return types.lanes(op.mask.type) == 1 and marks.VERBATIM not in op.attributes
+
+
+def _load(scope: Scope, op: Op) -> Any:
+    if op.mask is None:
+        return _element(scope, op)
+    if has_scalar_mask(op):
+        choice = [
+            export_value(scope, op.mask),
+            _element(scope, op),
+            export_number(0, op.result.type),
+        ]
+        return call("prim.if_then_else", choice, scope.result_type(op))
+    return call("tirx.masked_load", export_values(scope, op.operands), scope.result_type(op))
+
+
+def _layout_of(scope: Scope, op: Op) -> Any:
+    """A part of a layout that no variable stands for. The match says what it is equal to."""
+    field, axis, source = op.field.value, op.axis.value, op.source.owner
+    is_region = isinstance(source, tir.RegionOp)
+    if is_region and field == "extent":
+        return _converted(scope, export_value(scope, source.extents[axis]), op.result.type)
+    matches = [user for user in query.users(op.source) if isinstance(user, tir.MatchBufferOp)]
+    for match in matches:
+        shape = list(match.shape)
+        position = axis - (len(source.mins) - len(shape) if is_region else 0)
+        given = {"extent": shape, "stride": list(match.strides), "offset": list(match.offset)}[
+            field
+        ]
+        if field == "offset":
+            position = 0
+        if 0 <= position < len(given) and not _depends_on(given[position], op.result):
+            return _converted(scope, export_value(scope, given[position]), op.result.type)
+        if not given and not is_region and field == "offset":
+            return export_number(0, op.result.type)
+        if not given and not is_region and position < len(shape):
+            inner = export_values(scope, shape[position + 1 :])
+            stride = math.prod(inner, start=export_number(1, op.result.type))
+            return _converted(scope, stride, op.result.type)
+    raise error_at(op, f"TIR can name this {field} only inside a buffer that it matches")
+
+
+def _depends_on(value: ir.Value, wanted: ir.Value) -> bool:
+    if value == wanted or isinstance(value.owner, ir.Block):
+        return value == wanted
+    return any(_depends_on(operand, wanted) for operand in value.owner.operands)
+
+
+def _converted(scope: Scope, node: Any, type_: ir.Type) -> Any:
+    return node if node.ty == scope.type(type_) else prim.Cast(scope.type(type_), node)
+
+
+# Calls
+
+
+def _opaque_call(
+    scope: Scope, op: Op, callee: Any, arguments: list[Any], void: str = "prim"
+) -> Any:
+    has_extras = marks.CALL_ATTRIBUTES in op.attributes
+    extras = export_annotation(op.attributes[marks.CALL_ATTRIBUTES]) if has_extras else (None, None)
+    return tvm.ir.Call(callee, arguments, *extras, span_of(op), scope.result_type(op, void))
+
+
+def _intrinsic(scope: Scope, op: Op) -> Any:
+    name, arguments = op.callee.value, export_values(scope, op.args)
+    if name == "tirx.tvm_thread_allreduce":
+        count = query.constant(op.args[0])
+        for position in range(count + 2, 2 * count + 2):
+            if not isinstance(destination := op.args[position].owner, tir.AddressOfOp):
+                raise error_at(op, "each destination must be a `tir.address_of`")
+            arguments[position] = _element(scope, destination)
+    return _opaque_call(scope, op, name, arguments)
+
+
+def _math(scope: Scope, op: Op) -> Any:
+    name = _MATH.get(op.callee.value, f"tirx.{op.callee.value}")
+    return _opaque_call(scope, op, name, export_values(scope, op.args))
+
+
+def _call_extern(scope: Scope, op: Op) -> Any:
+    name = "tirx.call_pure_extern" if "pure" in op.attributes else "tirx.call_extern"
+    arguments = [tvm.ir.StringImm(op.callee.value), *export_values(scope, op.args)]
+    return _opaque_call(scope, op, name, arguments)
+
+
+def _call(scope: Scope, op: Op) -> Any:
+    callee = scope.module.functions[op.callee.value]
+    return _opaque_call(scope, op, callee, export_values(scope, op.args), void="tuple")
+
+
+def _named_call(name: str) -> Callable[[Scope, Op], Any]:
+    return lambda scope, op: call(name, export_values(scope, op.operands), scope.result_type(op))
+
+
+_RULES: dict[str, Callable[[Scope, Op], Any]] = {
+    **{f"tir.{name}": _plain(kind) for kind, name in (BINARY | UNARY).items()},
+    "tir.shl": _shift(prim.LShift),
+    "tir.shr": _shift(prim.RShift),
+    "tir.address_of": lambda scope, op: call(
+        "tirx.address_of", [_element(scope, op)], scope.result_type(op)
+    ),
+    "tir.bind": lambda scope, op: export_value(scope, op.value),
+    "tir.break": _named_call("tirx.break_loop"),
+    "tir.broadcast": _with_lanes(prim.Broadcast),
+    "tir.buffer_data": _named_call("tirx.buffer_data"),
+    "tir.call": _call,
+    "tir.call_extern": _call_extern,
+    "tir.cast": lambda scope, op: prim.Cast(scope.result_type(op), export_value(scope, op.value)),
+    "tir.cmp": lambda scope, op: _plain(_COMPARISONS[op.predicate.value])(scope, op),
+    "tir.constant": _constant,
+    "tir.continue": _named_call("tirx.continue_loop"),
+    "tir.if_then_else": _if_then_else,
+    "tir.intrinsic": _intrinsic,
+    "tir.layout_of": _layout_of,
+    "tir.let": _let,
+    "tir.load": _load,
+    "tir.math": _math,
+    "tir.ramp": _with_lanes(prim.Ramp),
+    "tir.reinterpret": _named_call("tirx.reinterpret"),
+    "tir.select": _plain(prim.Select),
+    "tir.shuffle": _shuffle,
+    "tir.string": lambda scope, op: tvm.ir.StringImm(op.attributes["value"].value),
+}

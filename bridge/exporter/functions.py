@@ -1,0 +1,79 @@
+"""PrimFuncs and modules."""
+
+from typing import Any
+
+import tvm
+from mlir import ir
+from tvm import tirx
+
+from ..dialect import tir
+from ..dialect.native import Op
+from ..importer import marks
+from ..passes.core import query, types
+from ..passes.core.manager import allow_deep_expressions
+from ..passes.errors import error_at, from_mlir
+from . import buffers
+from .annotations import export_annotation, export_annotations
+from .expressions import blaming
+from .scope import VOID_TYPES, ModuleScope, Scope, mark, span_of
+from .statements import export_body
+
+
+def _parameters(scope: Scope, body: ir.Block) -> list[Any]:
+    matches: dict[ir.Value, Op] = {}
+    for op in body.operations:
+        if isinstance(op, tir.MatchBufferOp) and types.is_tensor(op.source.type):
+            if op.source in matches:
+                raise error_at(op, "TIR matches a tensor argument to one buffer only")
+            matches[op.source] = op
+    variables = {value: scope.define(value) for value in body.arguments if value not in matches}
+    for match in matches.values():
+        buffers.bind_layout_variables(scope, match)
+    for source, match in matches.items():
+        with blaming(match):
+            variables[source] = buffers.define_buffer(scope, match)
+    return [variables[value] for value in body.arguments]
+
+
+def _export_function(op: Op, module: ModuleScope) -> Any:
+    scope = Scope(op, module)
+    parameters = _parameters(scope, query.body(op))
+    attrs = export_annotations(op)
+    if (symbol := query.exported_name(op)) is None:
+        attrs.pop("global_symbol", None)
+    else:
+        attrs["global_symbol"] = symbol
+    if "result_type" in op.attributes:
+        result = scope.type(op.result_type.value)
+    else:
+        result = VOID_TYPES[mark(op, marks.VOID, "tuple")]
+    body = export_body(scope, query.body(op))
+    return tirx.PrimFunc(parameters, body, result, tvm.ir.DictAttrs(attrs), span_of(op))
+
+
+def export_module(module: Op) -> Any:
+    """Translate a module op that holds only `tir` functions."""
+    allow_deep_expressions()
+    with module.context, ir.Location.unknown():
+        try:
+            module.verify()
+        except ir.MLIRError as error:
+            raise from_mlir(error) from None
+        ops = list(query.body(module).operations)
+        for op in ops:
+            if not isinstance(op, tir.FuncOp):
+                raise error_at(
+                    op,
+                    f"`{op.operation.name}` has no counterpart in TIR; "
+                    "only the levels `tir` and `lowered` can be exported",
+                )
+        scope = ModuleScope({op.sym_name.value: tvm.ir.GlobalVar(op.sym_name.value) for op in ops})
+        functions = {}
+        for op in ops:
+            with blaming(op):
+                functions[scope.functions[op.sym_name.value]] = _export_function(op, scope)
+        attrs, global_infos = (
+            export_annotation(module.attributes[key]) if key in module.attributes else None
+            for key in ("tir.attrs", "tir.global_infos")
+        )
+    return tvm.IRModule(functions, attrs, global_infos)

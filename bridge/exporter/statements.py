@@ -1,0 +1,345 @@
+"""TIR statements."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import tvm
+from mlir import ir
+from tvm import s_tir, tirx
+from tvm.ir import prim
+
+from ..dialect import native, tir
+from ..dialect.native import Op
+from ..importer import marks
+from ..importer.statements import AXIS_KINDS, LOOP_KINDS
+from ..passes.core import query, types
+from ..passes.errors import Error, error_at
+from . import buffers
+from .annotations import export_annotation, export_annotations, export_number
+from .expressions import (
+    bind,
+    blaming,
+    call,
+    export_expression,
+    export_loosely,
+    export_value,
+    export_values,
+    export_yielded,
+    has_scalar_mask,
+)
+from .placement import is_expression, is_expression_region
+from .scope import Scope, mark, span_of
+
+Statements = list[Any]
+
+
+def sequence(statements: Statements) -> Any:
+    if len(statements) > 1:
+        return tirx.SeqStmt(statements)
+    return statements[0] if statements else tirx.Evaluate(tirx.IntImm("int32", 0))
+
+
+def export_ops(scope: Scope, ops: Sequence[Op]) -> Statements:
+    statements: Statements = []
+    for position, op in enumerate(ops):
+        if not scope.placement.is_statement(op):
+            continue
+        with blaming(op):
+            if _needs_block(op):
+                block = _block_contents(scope, ops[position:], "", [], {}, None)
+                return [*statements, s_tir.SBlockRealize([], True, block)]
+            statements += _RULES.get(op.operation.name, _expression)(scope, op)
+    return statements
+
+
+def export_body(scope: Scope, block: ir.Block) -> Any:
+    with scope.nested():
+        return sequence(export_ops(scope, list(block.operations)))
+
+
+def _expression(scope: Scope, op: Op) -> Statements:
+    if not len(op.results) or not (
+        isinstance(op, tir.BindOp) or op.result in scope.placement.users
+    ):
+        return [tirx.Evaluate(export_expression(scope, op), span_of(op))]
+    return [tirx.Bind(*bind(scope, op, in_expression=False), span_of(op))]
+
+
+def _store(scope: Scope, op: Op) -> Statements:
+    value, buffer = export_values(scope, [op.value, op.buffer])
+    indices = export_values(scope, op.indices)
+    if op.mask is None:
+        return [tirx.BufferStore(buffer, value, indices, span_of(op))]
+    mask = export_value(scope, op.mask)
+    if has_scalar_mask(op):
+        return [tirx.IfThenElse(mask, tirx.BufferStore(buffer, value, indices), None, span_of(op))]
+    store = call("tirx.masked_store", [buffer, value, *indices, mask], scope.result_type(op))
+    return [tirx.Evaluate(store, span_of(op))]
+
+
+def _thread_axis(op: Op, var: Any, domain: Any) -> Any:
+    """The `IterVar` of a thread axis, where `domain` is the usual one."""
+    unusual = export_annotation(op.attributes[marks.AXIS]) if marks.AXIS in op.attributes else {}
+    kind = unusual.get("kind", AXIS_KINDS.index("thread"))
+    # The Python class insists that the domain has the type of the variable.
+    return tirx.expr._ffi_api.IterVar(
+        unusual.get("domain", domain), var, kind, op.thread.value, None
+    )
+
+
+def _for(scope: Scope, op: Op) -> Statements:
+    start, extent = export_values(scope, [op.min, op.extent])
+    step = None if op.step is None else export_value(scope, op.step)
+    with scope.nested():
+        var = scope.define(query.variable(op))
+        body = export_body(scope, query.body(op))
+    axis = None
+    if "thread" in op.attributes:
+        unusual = mark(op, marks.AXIS, {})
+        own = var if "is_loop_var" in unusual else tvm.ir.Var("iter", unusual.get("dtype", var.ty))
+        domain = tvm.ir.Range.from_min_extent(start, extent) if "has_domain" in unusual else None
+        axis = _thread_axis(op, own, domain)
+    kind, annotations = LOOP_KINDS.index(op.kind.value), export_annotations(op)
+    return [tirx.For(var, start, extent, kind, body, axis, annotations, step, span_of(op))]
+
+
+def _launch_thread(scope: Scope, op: Op) -> Statements:
+    extent = export_loosely(scope, op.extent)
+    with scope.nested():
+        var = scope.define(query.variable(op))
+        body = export_body(scope, query.body(op))
+    domain = tvm.ir.Range.from_min_extent(tirx.IntImm(extent.ty, 0), extent)
+    axis = _thread_axis(op, var, domain if extent.ty == var.ty else None)
+    usual = "virtual_thread" if op.thread.value.startswith("vthread") else "thread_extent"
+    key = mark(op, marks.AXIS, {}).get("key", usual)
+    return [tirx.AttrStmt(axis, key, extent, body, span_of(op))]
+
+
+class _Cell:
+    """A local variable that can be assigned, for a value that takes statements to compute."""
+
+    def __init__(self, op: Op, name: str, type_: ir.Type) -> None:
+        if not types.is_number(type_):
+            raise error_at(op, "TIR can choose a pointer only by an expression")
+        self._buffer = tirx.decl_buffer(
+            [1], types.to_dtype(type_), name, scope="local", layout=None
+        )
+        self.allocation = tirx.AllocBuffer(self._buffer)
+        self.value = tirx.BufferLoad(self._buffer, [0])
+
+    def assign(self, node: Any) -> Any:
+        return tirx.BufferStore(self._buffer, node, [0])
+
+    def compute(self, scope: Scope, block: ir.Block) -> Statements:
+        *ops, terminator = block.operations
+        with scope.nested():
+            statements = export_ops(scope, ops)
+            return [*statements, self.assign(export_value(scope, terminator.operands[0]))]
+
+
+def _if_then_else(scope: Scope, op: Op) -> Statements:
+    if is_expression(op):
+        return _expression(scope, op)
+    condition = export_value(scope, op.condition)
+    if types.lanes(op.condition.type) == 1:
+        cells = [_Cell(op, "chosen", op.result.type)]
+        branches = [sequence(cells[0].compute(scope, block)) for block in query.branches(op)]
+        statements, result = [tirx.IfThenElse(condition, *branches, span_of(op))], cells[0].value
+    else:
+        lanes = tvm.ir.Var("lanes", condition.ty)
+        cells = [_Cell(op, name, op.result.type) for name in ("if_true", "if_false")]
+        statements = [tirx.Bind(lanes, condition)]
+        for cell, block in zip(cells, query.branches(op), strict=True):
+            statements += cell.compute(scope, block)
+        result = prim.Select(lanes, *(cell.value for cell in cells))
+    allocations = [cell.allocation for cell in cells]
+    return [*allocations, *statements, tirx.Bind(scope.define(op.result), result)]
+
+
+def _while(scope: Scope, op: Op) -> Statements:
+    test, body = query.branches(op)
+    if is_expression_region(test):
+        return [tirx.While(export_yielded(scope, test), export_body(scope, body), span_of(op))]
+    cell = _Cell(op, "go_on", query.yielded(test)[0].type)
+    turn = [*cell.compute(scope, test), tirx.IfThenElse(cell.value, export_body(scope, body), None)]
+    loop = tirx.While(cell.value, sequence(turn), span_of(op))
+    return [cell.allocation, cell.assign(tirx.IntImm("bool", 1)), loop]
+
+
+def _if(scope: Scope, op: Op) -> Statements:
+    condition = export_loosely(scope, op.condition)
+    then_case, *else_case = (export_body(scope, block) for block in query.branches(op))
+    return [tirx.IfThenElse(condition, then_case, next(iter(else_case), None), span_of(op))]
+
+
+def _jump(statement: type) -> Callable[[Scope, Op], Statements]:
+    def rule(scope: Scope, op: Op) -> Statements:
+        return (
+            [statement(span_of(op))] if marks.STATEMENT in op.attributes else _expression(scope, op)
+        )
+
+    return rule
+
+
+def _assert(scope: Scope, op: Op) -> Statements:
+    kind, *parts = (tvm.ir.StringImm(text.value) for text in (op.error, *op.parts))
+    return [tirx.AssertStmt(export_value(scope, op.condition), kind, parts, span_of(op))]
+
+
+def _return(scope: Scope, op: Op) -> Statements:
+    # TIR's `Return` needs a value, which a function without a result discards.
+    value = tirx.IntImm("int32", 0) if op.value is None else export_value(scope, op.value)
+    return [tirx.stmt.Return(value, span_of(op))]
+
+
+def _allocate(scope: Scope, op: Op) -> Statements:
+    return [tirx.AllocBuffer(buffers.define_buffer(scope, op), export_annotations(op), span_of(op))]
+
+
+def _declare(scope: Scope, op: Op) -> Statements:
+    data = export_value(scope, op.data)
+    return [tirx.DeclBuffer(buffers.define_buffer(scope, op), data=data, span=span_of(op))]
+
+
+def _reduce_scope(scope: Scope, op: Op) -> Statements:
+    combiner, count = query.branches(op)[0], len(op.identity)
+    if not is_expression_region(combiner):
+        raise error_at(op, "the combiner of a TIR reducer must be an expression")
+    identity = [export_loosely(scope, value) for value in op.identity]
+    with scope.nested():
+        names = ["x"] * count + ["y"] * count
+        variables = [
+            scope.define(argument, tvm.ir.Var(name, scope.type(argument.type)))
+            for name, argument in zip(names, combiner.arguments, strict=True)
+        ]
+        results = [export_yielded(scope, combiner, position) for position in range(count)]
+    reducer = tirx.CommReducer(variables[:count], variables[count:], results, identity)
+    has_value = "value" in op.attributes
+    value = export_annotation(op.attributes["value"]) if has_value else tirx.IntImm("int32", 0)
+    body = export_body(scope, query.body(op))
+    return [tirx.AttrStmt(reducer, "reduce_scope", value, body, span_of(op))]
+
+
+def _attribute(scope: Scope, op: Op) -> Statements:
+    if op.subject is not None:
+        node = export_value(scope, op.subject)
+    else:
+        node = export_annotation(op.attributes["node"]) if "node" in op.attributes else 0
+    value, body = export_value(scope, op.value), export_body(scope, query.body(op))
+    return [tirx.AttrStmt(node, op.key.value, value, body, span_of(op))]
+
+
+# Blocks
+
+
+def _belongs_to_block(op: Op) -> bool:
+    if isinstance(op, tir.MatchBufferOp):
+        return not types.is_tensor(op.source.type)
+    return isinstance(op, tir.AllocBufferOp) and "movable" in op.attributes
+
+
+def _needs_block(op: Op) -> bool:
+    """Whether `op` starts a block of its own. In code that has none, an allocation stays plain."""
+    if not _belongs_to_block(op):
+        return False
+    if isinstance(op, tir.MatchBufferOp) or query.enclosing(op, tir.BlockOp):
+        return True
+    return bool(native.find(query.parent(op), tir.BlockOp))
+
+
+def _signature(scope: Scope, ops: Sequence[Op], kind: type) -> list[Any]:
+    regions = []
+    for box in (box for op in ops if isinstance(op, kind) for box in op.operands):
+        try:
+            regions.append(buffers.export_region(scope, box))
+        except Error:  # it is about memory that the block's own body declares
+            continue
+    return regions
+
+
+def _block_contents(
+    scope: Scope, ops: Sequence[Op], name: str, axes: list[Any], annotations: Any, span: Any
+) -> Any:
+    allocations, matches, init, start = [], [], None, 0
+    for op in ops:
+        if isinstance(op, tir.InitOp) and axes:
+            init = export_body(scope, query.body(op))
+        elif isinstance(op, tir.InitOp) and name:
+            init = export_body(scope, query.body(op))
+        elif isinstance(op, tir.AllocBufferOp) and _belongs_to_block(op):
+            allocations.append(buffers.define_buffer(scope, op))
+        elif _belongs_to_block(op):
+            source = buffers.export_region(scope, op.source)
+            buffers.bind_layout_variables(scope, op)
+            matches.append(s_tir.MatchBufferRegion(buffers.define_buffer(scope, op), source))
+        elif scope.placement.is_statement(op) and not isinstance(op, (tir.ReadsOp, tir.WritesOp)):
+            break
+        start += 1
+    reads, writes = (_signature(scope, ops, kind) for kind in (tir.ReadsOp, tir.WritesOp))
+    with scope.nested():
+        body = sequence(export_ops(scope, ops[start:]))
+    return s_tir.SBlock(
+        axes, reads, writes, name, body, init, allocations, matches, annotations, span
+    )
+
+
+def _block(scope: Scope, op: Op) -> Statements:
+    bindings, mins, extents = (
+        [export_loosely(scope, value) for value in values]
+        for values in (op.bindings, op.mins, op.extents)
+    )
+    predicate = True if op.predicate is None else export_value(scope, op.predicate)
+    with scope.inside_block(op) as copies:
+        axes = [
+            tirx.expr._ffi_api.IterVar(
+                tvm.ir.Range.from_min_extent(start, extent),
+                scope.define(argument),
+                AXIS_KINDS.index(kind.value),
+                "",
+                None,
+            )
+            for argument, kind, start, extent in zip(
+                query.body(op).arguments, op.kinds, mins, extents, strict=True
+            )
+        ]
+        ops, name = list(query.body(op).operations), op.block_name.value
+        block = _block_contents(scope, ops, name, axes, export_annotations(op), span_of(op))
+    return [*copies, s_tir.SBlockRealize(bindings, predicate, block, span_of(op))]
+
+
+def _late_init(scope: Scope, op: Op) -> Statements:
+    """TIR runs `init` first, so one that follows a statement becomes the test that it means."""
+    block = query.parent(op)
+    condition = export_number(1, ir.IntegerType.get_signless(1))
+    for axis, kind, start in zip(query.body(block).arguments, block.kinds, block.mins, strict=True):
+        if kind.value == "reduce":
+            condition = tirx.all(condition, prim.EQ(*export_values(scope, [axis, start])))
+    return [tirx.IfThenElse(condition, export_body(scope, query.body(op)), None, span_of(op))]
+
+
+def _nothing(scope: Scope, op: Op) -> Statements:
+    return []
+
+
+_RULES: dict[str, Callable[[Scope, Op], Statements]] = {
+    "tir.alloc_buffer": _allocate,
+    "tir.assert": _assert,
+    "tir.attr": _attribute,
+    "tir.block": _block,
+    "tir.break": _jump(tirx.stmt.Break),
+    "tir.continue": _jump(tirx.stmt.Continue),
+    "tir.decl_buffer": _declare,
+    "tir.evaluate": lambda scope, op: [tirx.Evaluate(export_value(scope, op.value), span_of(op))],
+    "tir.for": _for,
+    "tir.if": _if,
+    "tir.if_then_else": _if_then_else,
+    "tir.init": _late_init,
+    "tir.launch_thread": _launch_thread,
+    "tir.match_buffer": _nothing,
+    "tir.reads": _nothing,
+    "tir.reduce_scope": _reduce_scope,
+    "tir.return": _return,
+    "tir.store": _store,
+    "tir.while": _while,
+    "tir.writes": _nothing,
+}
