@@ -7,9 +7,8 @@ import tvm_ffi
 from mlir import ir
 from tvm import tirx
 
-from ..dialect.native import Op
+from ..importer import marks
 from ..passes.core import attributes, types
-from ..passes.errors import Error
 
 
 def export_number(number: Any, type_: ir.Type) -> Any:
@@ -19,24 +18,34 @@ def export_number(number: Any, type_: ir.Type) -> Any:
     return tirx.IntImm(types.to_dtype(type_), (int(number) - low) % (high - low + 1) + low)
 
 
-def export_annotation(attribute: Any) -> Any:
+def _export_object(shared: dict[int, Any], text: str) -> Any:
+    value = tvm_ffi.serialization.from_json_graph_str(text)
+    if not isinstance(value, tvm_ffi.Map) or marks.NUMBERED not in value:
+        return value
+    value, variables, numbers = value[marks.NUMBERED]
+    known = {
+        var.__chandle__(): shared.setdefault(number, var)
+        for var, number in zip(variables, numbers, strict=True)
+    }
+    rule = (tvm.ir.Var, lambda var: known.get(var.__chandle__(), var))
+    return tvm_ffi.structural_map(value, rule, order="pre")
+
+
+def export_annotation(shared: dict[int, Any], attribute: Any) -> Any:
+    """`shared` has the variables that annotations name, by their number."""
     if isinstance(attribute, ir.ArrayAttr):
-        return [export_annotation(item) for item in attribute]
+        return [export_annotation(shared, item) for item in attribute]
     if isinstance(attribute, ir.DictAttr):
-        return {item.name: export_annotation(item.attr) for item in attribute}
+        return {item.name: export_annotation(shared, item.attr) for item in attribute}
     match attributes.unwrap(attribute):
         case "target", fields:
             return tvm.target.Target(attributes.decode(fields))
         case "object", text:
-            return tvm_ffi.serialization.from_json_graph_str(text.value)
+            return _export_object(shared, text.value)
         case "imm", ir.StringAttr() as text:
             return tvm.ir.StringImm(text.value)
         case "imm", ir.BoolAttr() | ir.IntegerAttr() | ir.FloatAttr() as number:
             return export_number(number.value, number.type)
     if isinstance(plain := attributes.decode(attribute), ir.Attribute):
-        raise Error(f"error: TIR has no annotation like `{attribute}`")
+        raise ValueError(f"TIR has no annotation like `{attribute}`")
     return plain
-
-
-def export_annotations(op: Op) -> dict[str, Any]:
-    return {key: export_annotation(item) for key, item in attributes.raw_annotations(op).items()}

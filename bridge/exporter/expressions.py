@@ -7,7 +7,6 @@ from functools import reduce
 from typing import Any
 
 import tvm
-import tvm_ffi
 from mlir import ir
 from tvm import tirx
 from tvm.ir import prim
@@ -19,8 +18,8 @@ from ..importer.expressions import BINARY, COMPARISONS, UNARY
 from ..passes.core import query, types
 from ..passes.core.intrinsics import MATH
 from ..passes.errors import Error, error_at
-from .annotations import export_annotation, export_number
-from .scope import Scope, span_of
+from .annotations import export_number
+from .scope import VOID, Scope, span_of
 
 _COMPARISONS = {name: kind for kind, name in COMPARISONS.items()}
 _MATH = {callee: name for name, callee in MATH.items()}
@@ -78,10 +77,6 @@ def _plain(kind: type) -> Callable[[Scope, Op], Any]:
     return lambda scope, op: kind(*export_values(scope, op.operands))
 
 
-def _shift(kind: type) -> Callable[[Scope, Op], Any]:
-    return lambda scope, op: kind(export_value(scope, op.lhs), export_loosely(scope, op.rhs))
-
-
 def _with_lanes(kind: type) -> Callable[[Scope, Op], Any]:
     def rule(scope: Scope, op: Op) -> Any:
         lanes = tirx.IntImm("int32", types.lanes(op.result.type))
@@ -99,14 +94,8 @@ def _shuffle(scope: Scope, op: Op) -> Any:
 
 def bind(scope: Scope, op: Op, *, in_expression: bool) -> tuple[Any, Any]:
     """Define a variable for the result of `op`. Returns it and its value."""
-    is_named = isinstance(op, tir.BindOp)
-    node = export_loosely(scope, op.value) if is_named else export_expression(scope, op)
-    if not in_expression:
-        return scope.define(op.results[0]), node
-    # TIR allows a variable in several `Let`s only if they give it one value.
-    with scope.nested():
-        first = scope.module.let_values.setdefault(scope.define(op.results[0]), node)
-    return scope.define(op.results[0], may_share=tvm_ffi.structural_equal(first, node)), node
+    node = export_expression(scope, op)
+    return scope.define(op.results[0], let_value=node if in_expression else None), node
 
 
 def _let(scope: Scope, op: Op) -> Any:
@@ -144,7 +133,7 @@ def _element(scope: Scope, op: Op) -> Any:
 
 def has_scalar_mask(op: Op) -> bool:
     """TVM masks only vectors."""
-    return types.lanes(op.mask.type) == 1 and marks.VERBATIM not in op.attributes
+    return types.lanes(op.mask.type) == 1
 
 
 def _load(scope: Scope, op: Op) -> Any:
@@ -199,12 +188,10 @@ def _converted(scope: Scope, node: Any, type_: ir.Type) -> Any:
 # Calls
 
 
-def _opaque_call(
-    scope: Scope, op: Op, callee: Any, arguments: list[Any], void: str = "prim"
-) -> Any:
-    has_extras = marks.CALL_ATTRIBUTES in op.attributes
-    extras = export_annotation(op.attributes[marks.CALL_ATTRIBUTES]) if has_extras else (None, None)
-    return tvm.ir.Call(callee, arguments, *extras, span_of(op), scope.result_type(op, void))
+def _opaque_call(scope: Scope, op: Op, callee: Any, arguments: list[Any], void: Any = VOID) -> Any:
+    attrs, type_arguments = scope.marked(op, marks.CALL_ATTRIBUTES, (None, None))
+    type_ = scope.result_type(op, void)
+    return tvm.ir.Call(callee, arguments, attrs, type_arguments, span_of(op), type_)
 
 
 def _intrinsic(scope: Scope, op: Op) -> Any:
@@ -231,7 +218,7 @@ def _call_extern(scope: Scope, op: Op) -> Any:
 
 def _call(scope: Scope, op: Op) -> Any:
     callee = scope.module.functions[op.callee.value]
-    return _opaque_call(scope, op, callee, export_values(scope, op.args), void="tuple")
+    return _opaque_call(scope, op, callee, export_values(scope, op.args), tvm.ir.TupleType([]))
 
 
 def _named_call(name: str) -> Callable[[Scope, Op], Any]:
@@ -240,8 +227,6 @@ def _named_call(name: str) -> Callable[[Scope, Op], Any]:
 
 _RULES: dict[str, Callable[[Scope, Op], Any]] = {
     **{f"tir.{name}": _plain(kind) for kind, name in (BINARY | UNARY).items()},
-    "tir.shl": _shift(prim.LShift),
-    "tir.shr": _shift(prim.RShift),
     "tir.address_of": lambda scope, op: call(
         "tirx.address_of", [_element(scope, op)], scope.result_type(op)
     ),

@@ -8,14 +8,13 @@ from tvm import tirx
 
 from ..dialect import tir
 from ..dialect.native import Op
-from ..importer import marks
 from ..passes.core import query, types
 from ..passes.core.manager import allow_deep_expressions
 from ..passes.errors import error_at, from_mlir
 from . import buffers
-from .annotations import export_annotation, export_annotations
+from .annotations import export_annotation
 from .expressions import blaming
-from .scope import VOID_TYPES, ModuleScope, Scope, mark, span_of
+from .scope import ModuleScope, Scope, span_of
 from .statements import export_body
 
 
@@ -38,7 +37,7 @@ def _parameters(scope: Scope, body: ir.Block) -> list[Any]:
 def _export_function(op: Op, module: ModuleScope) -> Any:
     scope = Scope(op, module)
     parameters = _parameters(scope, query.body(op))
-    attrs = export_annotations(op)
+    attrs = scope.annotations(op)
     if (symbol := query.exported_name(op)) is None:
         attrs.pop("global_symbol", None)
     else:
@@ -46,7 +45,7 @@ def _export_function(op: Op, module: ModuleScope) -> Any:
     if "result_type" in op.attributes:
         result = scope.type(op.result_type.value)
     else:
-        result = VOID_TYPES[mark(op, marks.VOID, "tuple")]
+        result = scope.result_type(op, tvm.ir.TupleType([]))
     body = export_body(scope, query.body(op))
     return tirx.PrimFunc(parameters, body, result, tvm.ir.DictAttrs(attrs), span_of(op))
 
@@ -73,7 +72,9 @@ def export_module(module: Op) -> Any:
             with blaming(op):
                 functions[scope.functions[op.sym_name.value]] = _export_function(op, scope)
         attrs, global_infos = (
-            export_annotation(module.attributes[key]) if key in module.attributes else None
+            export_annotation(scope.shared, module.attributes[key])
+            if key in module.attributes
+            else None
             for key in ("tir.attrs", "tir.global_infos")
         )
     return tvm.IRModule(functions, attrs, global_infos)

@@ -1,5 +1,6 @@
 """What the exporter knows while it is inside one function: variables, types and spans."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,13 +16,10 @@ from ..dialect.native import Op
 from ..importer import marks
 from ..passes.core import attributes, query, types
 from ..passes.errors import source_position
+from .annotations import export_annotation
 from .placement import Placement
 
-VOID_TYPES = {
-    "tuple": tvm.ir.TupleType([]),
-    "prim": tvm.ir.PrimType("void"),
-    "missing": tvm.ir.Type.missing(),
-}
+VOID = tvm.ir.PrimType("void")
 
 
 def mark(op: Op, name: str, default: Any = None) -> Any:
@@ -41,15 +39,16 @@ class ModuleScope:
     """The `GlobalVar` of each function."""
     types: dict[ir.Type, Any] = field(default_factory=dict)
     shared: dict[int, Any] = field(default_factory=dict)
-    """The variables that the source defined more than once, by their number."""
-    let_values: dict[Any, Any] = field(default_factory=dict)
+    """The variables that the source defined or named in several places, by their number."""
+    claimed: set[tuple[int, int]] = field(default_factory=set)
+    """Their definitions so far. A copy that a pass made of one gets a variable of its own."""
+    let_values: dict[int, Any] = field(default_factory=dict)
 
 
 @dataclass
 class _Isolation:
     """A block with axes. TIR forbids it to name the variables of the loops around it."""
 
-    block: Op
     copies: dict[ir.Value, Any] = field(default_factory=dict)
     bindings: list[Any] = field(default_factory=list)
 
@@ -58,32 +57,34 @@ class Scope:
     def __init__(self, function: Op, module: ModuleScope) -> None:
         self.module, self.placement = module, Placement(function)
         self._variables: dict[ir.Value, Any] = {}
-        self._visible: set[Any] = set()
+        self._visible: Counter[int] = Counter()
         self._loop_depths: dict[ir.Value, int] = {}
         self._isolations: list[_Isolation] = []
 
-    def define(self, value: ir.Value, var: Any = None, *, may_share: bool = True) -> Any:
+    def define(self, value: ir.Value, var: Any = None, let_value: Any = None) -> Any:
         """Make `var`, or a new variable, stand for `value` until the scope ends."""
+        op = query.definer(value)
         if var is None:
             var = tvm.ir.Var(query.name_of(value) or "v", self.type(value.type))
-        if may_share:
-            var = self._shared(value, var)
+        position = query.position(value) if isinstance(value.owner, ir.Block) else 0
+        for marked, number, occurrence in mark(op, marks.SHARED_VARIABLES, []):
+            if marked == position and (number, occurrence) not in self.module.claimed:
+                self.module.claimed.add((number, occurrence))
+                var = self._shared(op, number, var, let_value)
         self._variables[value] = var
-        self._visible.add(var.__chandle__())
-        if isinstance(query.definer(value), tir.ForOp):
+        self._visible[var.__chandle__()] += 1
+        if isinstance(op, tir.ForOp):
             self._loop_depths[value] = len(self._isolations)
         return var
 
-    def _shared(self, value: ir.Value, var: Any) -> Any:
-        op = query.definer(value)
-        position = query.position(value) if isinstance(value.owner, ir.Block) else 0
-        numbers = mark(op, marks.SHARED_VARIABLES, [])
-        if position >= len(numbers) or numbers[position] < 0:
-            return var
-        earlier = self.module.shared.setdefault(numbers[position], var)
+    def _shared(self, op: Op, number: int, var: Any, let_value: Any) -> Any:
+        earlier = self.module.shared.setdefault(number, var)
         # A launch inside a launch of the same axis has the same index; all else would hide it.
-        hides = earlier.__chandle__() in self._visible and not isinstance(op, tir.LaunchThreadOp)
-        return earlier if not hides and tvm_ffi.structural_equal(earlier.ty, var.ty) else var
+        hides = self._visible[earlier.__chandle__()] and not isinstance(op, tir.LaunchThreadOp)
+        # TIR allows a variable in several `Let`s only if they give it one value.
+        first_value = self.module.let_values.setdefault(number, let_value)
+        agrees = tvm_ffi.structural_equal([earlier.ty, first_value], [var.ty, let_value])
+        return earlier if agrees and not hides else var
 
     def lookup(self, value: ir.Value) -> Any:
         """The variable that stands for `value` here, else None."""
@@ -104,28 +105,38 @@ class Scope:
             yield
         finally:
             while len(self._variables) > count:
-                self._visible.discard(self._variables.popitem()[1].__chandle__())
+                self._visible[self._variables.popitem()[1].__chandle__()] -= 1
 
     @contextmanager
     def inside_block(self, block: Op) -> Iterator[list[Any]]:
         """Gives the statements that must come before the block, once it has been exported."""
-        isolation = _Isolation(block)
-        isolates = len(block.bindings) and marks.VERBATIM not in block.attributes
-        self._isolations += [isolation] * bool(isolates)
+        isolation = _Isolation()
+        outer = self._isolations
+        if len(block.bindings) and marks.VERBATIM not in block.attributes:
+            self._isolations = [*outer, isolation]
         with self.nested():
             yield isolation.bindings
-        if isolates:
-            self._isolations.pop()
+        self._isolations = outer
 
     def type(self, type_: ir.Type) -> Any:
         if (known := self.module.types.get(type_)) is None:
             known = self.module.types[type_] = _export_type(type_)
         return known
 
-    def result_type(self, op: Op, void: str = "prim") -> Any:
+    def result_type(self, op: Op, usual_void: Any = VOID) -> Any:
         if len(op.results):
             return self.type(op.results[0].type)
-        return VOID_TYPES[mark(op, marks.VOID, void)]
+        return self.marked(op, marks.VOID, usual_void)
+
+    def marked(self, op: Op, name: str, usual: Any) -> Any:
+        """The TVM object that `op` keeps under `name`, else `usual`."""
+        if name not in op.attributes:
+            return usual
+        return export_annotation(self.module.shared, op.attributes[name])
+
+    def annotations(self, op: Op) -> dict[str, Any]:
+        items = attributes.raw_annotations(op).items()
+        return {key: export_annotation(self.module.shared, item) for key, item in items}
 
 
 def _export_type(type_: ir.Type) -> Any:
@@ -134,5 +145,5 @@ def _export_type(type_: ir.Type) -> Any:
     if types.is_string(type_):
         return tvm.ir.StringType()
     pointer = types.Pointer() if types.is_tensor(type_) else types.Pointer.of(type_)
-    element = VOID_TYPES["prim"] if pointer.element is None else _export_type(pointer.element)
+    element = VOID if pointer.element is None else _export_type(pointer.element)
     return tvm.ir.PointerType(element, pointer.scope)

@@ -11,11 +11,11 @@ from tvm.ir import prim
 from ..dialect import native, tir
 from ..dialect.native import Op
 from ..importer import marks
-from ..importer.statements import AXIS_KINDS, LOOP_KINDS
+from ..importer.statements import AXIS_KINDS, LOOP_KINDS, launch_key, usual_axis
 from ..passes.core import query, types
 from ..passes.errors import Error, error_at
 from . import buffers
-from .annotations import export_annotation, export_annotations, export_number
+from .annotations import export_number
 from .expressions import (
     bind,
     blaming,
@@ -28,15 +28,22 @@ from .expressions import (
     has_scalar_mask,
 )
 from .placement import is_expression, is_expression_region
-from .scope import Scope, mark, span_of
+from .scope import Scope, span_of
 
 Statements = list[Any]
 
 
+def _is_no_op(statement: Any) -> bool:
+    value = statement.value if isinstance(statement, tirx.Evaluate) else None
+    return isinstance(value, tirx.IntImm) and value.value == 0
+
+
 def sequence(statements: Statements) -> Any:
-    if len(statements) > 1:
-        return tirx.SeqStmt(statements)
-    return statements[0] if statements else tirx.Evaluate(tirx.IntImm("int32", 0))
+    # `SeqStmt` drops each `Evaluate(0)`, and then insists on two statements.
+    kept = [statement for statement in statements if not _is_no_op(statement)]
+    if len(kept) > 1:
+        return tirx.SeqStmt(kept)
+    return (kept or statements or [tirx.Evaluate(tirx.IntImm("int32", 0))])[0]
 
 
 def export_ops(scope: Scope, ops: Sequence[Op]) -> Statements:
@@ -46,7 +53,7 @@ def export_ops(scope: Scope, ops: Sequence[Op]) -> Statements:
             continue
         with blaming(op):
             if _needs_block(op):
-                block = _block_contents(scope, ops[position:], "", [], {}, None)
+                block = _block_contents(scope, ops[position:])
                 return [*statements, s_tir.SBlockRealize([], True, block)]
             statements += _RULES.get(op.operation.name, _expression)(scope, op)
     return statements
@@ -77,14 +84,9 @@ def _store(scope: Scope, op: Op) -> Statements:
     return [tirx.Evaluate(store, span_of(op))]
 
 
-def _thread_axis(op: Op, var: Any, domain: Any) -> Any:
-    """The `IterVar` of a thread axis, where `domain` is the usual one."""
-    unusual = export_annotation(op.attributes[marks.AXIS]) if marks.AXIS in op.attributes else {}
-    kind = unusual.get("kind", AXIS_KINDS.index("thread"))
-    # The Python class insists that the domain has the type of the variable.
-    return tirx.expr._ffi_api.IterVar(
-        unusual.get("domain", domain), var, kind, op.thread.value, None
-    )
+def _thread_axis(scope: Scope, op: Op, usual: Any) -> Any:
+    axis = scope.marked(op, marks.AXIS, usual)
+    return axis if axis.thread_tag == usual.thread_tag else usual
 
 
 def _for(scope: Scope, op: Op) -> Statements:
@@ -94,25 +96,23 @@ def _for(scope: Scope, op: Op) -> Statements:
         var = scope.define(query.variable(op))
         body = export_body(scope, query.body(op))
     axis = None
-    if "thread" in op.attributes:
-        unusual = mark(op, marks.AXIS, {})
-        own = var if "is_loop_var" in unusual else tvm.ir.Var("iter", unusual.get("dtype", var.ty))
-        domain = tvm.ir.Range.from_min_extent(start, extent) if "has_domain" in unusual else None
-        axis = _thread_axis(op, own, domain)
-    kind, annotations = LOOP_KINDS.index(op.kind.value), export_annotations(op)
-    return [tirx.For(var, start, extent, kind, body, axis, annotations, step, span_of(op))]
+    if thread := query.thread_axis(op):
+        axis = _thread_axis(scope, op, usual_axis(thread, tvm.ir.Var("iter", var.ty)))
+    kind = LOOP_KINDS.index(op.kind.value)
+    return [
+        tirx.For(var, start, extent, kind, body, axis, scope.annotations(op), step, span_of(op))
+    ]
 
 
 def _launch_thread(scope: Scope, op: Op) -> Statements:
-    extent = export_loosely(scope, op.extent)
+    thread, extent = op.thread.value, export_loosely(scope, op.extent)
     with scope.nested():
         var = scope.define(query.variable(op))
         body = export_body(scope, query.body(op))
-    domain = tvm.ir.Range.from_min_extent(tirx.IntImm(extent.ty, 0), extent)
-    axis = _thread_axis(op, var, domain if extent.ty == var.ty else None)
-    usual = "virtual_thread" if op.thread.value.startswith("vthread") else "thread_extent"
-    key = mark(op, marks.AXIS, {}).get("key", usual)
-    return [tirx.AttrStmt(axis, key, extent, body, span_of(op))]
+    usual = usual_axis(thread, var, extent)
+    axis = _thread_axis(scope, op, usual)
+    key = scope.marked(op, marks.KEY, launch_key(thread))
+    return [tirx.AttrStmt(axis if axis.var.same_as(var) else usual, key, extent, body, span_of(op))]
 
 
 class _Cell:
@@ -193,7 +193,7 @@ def _return(scope: Scope, op: Op) -> Statements:
 
 
 def _allocate(scope: Scope, op: Op) -> Statements:
-    return [tirx.AllocBuffer(buffers.define_buffer(scope, op), export_annotations(op), span_of(op))]
+    return [tirx.AllocBuffer(buffers.define_buffer(scope, op), scope.annotations(op), span_of(op))]
 
 
 def _declare(scope: Scope, op: Op) -> Statements:
@@ -214,8 +214,7 @@ def _reduce_scope(scope: Scope, op: Op) -> Statements:
         ]
         results = [export_yielded(scope, combiner, position) for position in range(count)]
     reducer = tirx.CommReducer(variables[:count], variables[count:], results, identity)
-    has_value = "value" in op.attributes
-    value = export_annotation(op.attributes["value"]) if has_value else tirx.IntImm("int32", 0)
+    value = scope.marked(op, marks.VALUE, tirx.IntImm("int32", 0))
     body = export_body(scope, query.body(op))
     return [tirx.AttrStmt(reducer, "reduce_scope", value, body, span_of(op))]
 
@@ -224,7 +223,7 @@ def _attribute(scope: Scope, op: Op) -> Statements:
     if op.subject is not None:
         node = export_value(scope, op.subject)
     else:
-        node = export_annotation(op.attributes["node"]) if "node" in op.attributes else 0
+        node = scope.marked(op, "node", 0)
     value, body = export_value(scope, op.value), export_body(scope, query.body(op))
     return [tirx.AttrStmt(node, op.key.value, value, body, span_of(op))]
 
@@ -258,13 +257,12 @@ def _signature(scope: Scope, ops: Sequence[Op], kind: type) -> list[Any]:
 
 
 def _block_contents(
-    scope: Scope, ops: Sequence[Op], name: str, axes: list[Any], annotations: Any, span: Any
+    scope: Scope, ops: Sequence[Op], owner: Op = None, axes: Sequence[Any] = ()
 ) -> Any:
+    """The `SBlock` for `owner`, or one that is made up to hold what `ops` starts with."""
     allocations, matches, init, start = [], [], None, 0
     for op in ops:
-        if isinstance(op, tir.InitOp) and axes:
-            init = export_body(scope, query.body(op))
-        elif isinstance(op, tir.InitOp) and name:
+        if isinstance(op, tir.InitOp) and owner is not None:
             init = export_body(scope, query.body(op))
         elif isinstance(op, tir.AllocBufferOp) and _belongs_to_block(op):
             allocations.append(buffers.define_buffer(scope, op))
@@ -278,32 +276,32 @@ def _block_contents(
     reads, writes = (_signature(scope, ops, kind) for kind in (tir.ReadsOp, tir.WritesOp))
     with scope.nested():
         body = sequence(export_ops(scope, ops[start:]))
+    name, annotations, span = "", {}, None
+    if owner is not None:
+        name, annotations, span = owner.block_name.value, scope.annotations(owner), span_of(owner)
     return s_tir.SBlock(
         axes, reads, writes, name, body, init, allocations, matches, annotations, span
     )
 
 
 def _block(scope: Scope, op: Op) -> Statements:
-    bindings, mins, extents = (
-        [export_loosely(scope, value) for value in values]
-        for values in (op.bindings, op.mins, op.extents)
+    bindings, mins = (
+        [export_loosely(scope, value) for value in values] for values in (op.bindings, op.mins)
     )
+    extents = export_values(scope, op.extents)
     predicate = True if op.predicate is None else export_value(scope, op.predicate)
     with scope.inside_block(op) as copies:
         axes = [
-            tirx.expr._ffi_api.IterVar(
+            tirx.IterVar(
                 tvm.ir.Range.from_min_extent(start, extent),
                 scope.define(argument),
                 AXIS_KINDS.index(kind.value),
-                "",
-                None,
             )
             for argument, kind, start, extent in zip(
                 query.body(op).arguments, op.kinds, mins, extents, strict=True
             )
         ]
-        ops, name = list(query.body(op).operations), op.block_name.value
-        block = _block_contents(scope, ops, name, axes, export_annotations(op), span_of(op))
+        block = _block_contents(scope, list(query.body(op).operations), op, axes)
     return [*copies, s_tir.SBlockRealize(bindings, predicate, block, span_of(op))]
 
 

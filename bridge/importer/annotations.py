@@ -6,29 +6,50 @@ from typing import Any
 import tvm
 import tvm_ffi
 from mlir import ir
+from tvm import tirx
 
 from ..passes.core import attributes, build, types
 from ..passes.core.target import Target
 from ..targets import target_fields
+from . import marks
+from .sharing import SharedVariables
 
 
-def import_annotation(value: Any) -> ir.Attribute:
+def _import_object(shared: SharedVariables, value: Any) -> ir.Attribute:
+    variables: list[Any] = []
+    tvm_ffi.structural_walk(value, (tvm.ir.Var, variables.append))
+    if variables:
+        value = {marks.NUMBERED: [value, variables, [shared.number(var) for var in variables]]}
+    return attributes.wrap("object", str(tvm_ffi.serialization.to_json_graph_str(value)))
+
+
+def _literal(value: Any) -> ir.Attribute | None:
+    """The attribute for a number, if it holds the number exactly."""
+    if (type_ := types.from_dtype(str(value.ty.dtype))) is None:
+        return None
+    attribute: Any = build.number_attribute(value.value, type_)
+    return attribute if isinstance(value, tirx.IntImm) or attribute.value == value.value else None
+
+
+def import_annotation(shared: SharedVariables, value: Any) -> ir.Attribute:
     if value is None or isinstance(value, (bool, int, float)):
         return attributes.encode(value)
     if isinstance(value, str) and not isinstance(value, tvm_ffi.dtype):
         return attributes.encode(str(value))
     if isinstance(value, (tvm_ffi.Array, list, tuple)):
-        return attributes.encode([import_annotation(item) for item in value])
-    if isinstance(value, tvm_ffi.Map) and all(key and isinstance(key, str) for key in value):
-        return attributes.encode(import_annotations(value))
+        return attributes.encode([import_annotation(shared, item) for item in value])
+    if isinstance(value, tvm_ffi.Map) and all(isinstance(key, str) and key for key in value):
+        return attributes.encode(import_annotations(shared, value))
     if isinstance(value, tvm.target.Target):
         return Target(target_fields(value)).attribute()
     if isinstance(value, tvm.ir.StringImm):
         return attributes.wrap("imm", str(value.value))
-    if isinstance(value, tvm.tirx.IntImm) and (type_ := types.from_dtype(str(value.ty.dtype))):
-        return attributes.wrap("imm", build.number_attribute(value.value, type_))
-    return attributes.wrap("object", str(tvm_ffi.serialization.to_json_graph_str(value)))
+    if isinstance(value, (tirx.IntImm, tirx.FloatImm)) and (literal := _literal(value)) is not None:
+        return attributes.wrap("imm", literal)
+    return _import_object(shared, value)
 
 
-def import_annotations(annotations: Mapping[str, Any] | None) -> dict[str, ir.Attribute]:
-    return {str(key): import_annotation(value) for key, value in (annotations or {}).items()}
+def import_annotations(
+    shared: SharedVariables, annotations: Mapping[str, Any] | None
+) -> dict[str, ir.Attribute]:
+    return {str(key): import_annotation(shared, item) for key, item in (annotations or {}).items()}

@@ -12,6 +12,8 @@ from tvm.ir import prim
 from ..dialect.native import Op
 from ..passes.core import build, query, types
 from ..passes.core.intrinsics import MATH, PURE
+from . import marks
+from .annotations import import_annotation
 from .scope import Scope, location_of, unsupported
 
 BINARY = {
@@ -60,7 +62,7 @@ def import_as(scope: Scope, node: Any, type_: ir.Type) -> ir.Value:
     if value.type == type_:
         return value
     name = "tir.cast" if types.is_number(type_) else "tir.reinterpret"
-    return build.value(name, [value], type_, implicit=build.flag(True))
+    return build.value(name, [value], type_, **{marks.IMPLICIT: build.flag(True)})
 
 
 def import_expression(scope: Scope, node: Any) -> ir.Value | None:
@@ -70,7 +72,10 @@ def import_expression(scope: Scope, node: Any) -> ir.Value | None:
     with location_of(node):
         if (rule := _RULES.get(type(node))) is None:
             raise unsupported(f"the expression `{type(node).__name__}` is not supported")
-        return rule(scope, node)
+        value = rule(scope, node)
+        if value is not None and isinstance(node, (tvm.ir.TensorLoad, tvm.ir.Call)):
+            scope.add_access(node, value)
+        return value
 
 
 def _integer(scope: Scope, node: Any) -> ir.Value:
@@ -85,10 +90,8 @@ def _float(scope: Scope, node: Any) -> ir.Value:
 
 
 def _binary(scope: Scope, node: Any) -> ir.Value:
-    lhs = import_value(scope, node.a)
-    return build.value(
-        f"tir.{BINARY[type(node)]}", [lhs, import_as(scope, node.b, lhs.type)], lhs.type
-    )
+    operands = import_values(scope, [node.a, node.b])
+    return build.value(f"tir.{BINARY[type(node)]}", operands, operands[0].type)
 
 
 def _comparison(scope: Scope, node: Any) -> ir.Value:
@@ -113,7 +116,7 @@ def _shuffle(scope: Scope, node: Any) -> ir.Value:
 
 
 def bind(scope: Scope, var: Any, node: Any) -> ir.Value:
-    value = import_as(scope, node, scope.type(var.ty))
+    value = import_value(scope, node)
     bound = build.value("tir.bind", [value], value.type, var_name=str(var.name))
     scope.define(var, bound)
     return bound
@@ -138,19 +141,28 @@ def _load(scope: Scope, node: Any) -> ir.Value:
 # Calls
 
 
-def _result(op: Op) -> ir.Value | None:
+def _result(scope: Scope, node: Any, op: Op) -> ir.Value | None:
+    """The value of the op for the call `node`, which keeps what is unusual about the call."""
+    is_local = isinstance(node.op, tvm.ir.GlobalVar)
+    scope.mark_void(op, node.ty, tvm.ir.TupleType([]) if is_local else tvm.ir.PrimType("void"))
+    if node.attrs is not None or node.ty_args:
+        extras = [node.attrs, node.ty_args]
+        op.attributes[marks.CALL_ATTRIBUTES] = import_annotation(scope.shared, extras)
     return op.results[0] if len(op.results) else None
 
 
 def _if_then_else(scope: Scope, node: Any) -> ir.Value:
     condition, if_true, if_false = node.args
     type_ = scope.type(node.ty)
-    return build.if_then_else(
+    value = build.if_then_else(
         import_value(scope, condition),
         type_,
         lambda: import_as(scope, if_true, type_),
         lambda: import_as(scope, if_false, type_),
     )
+    if types.lanes(value.owner.condition.type) > 1:
+        value.owner.attributes[marks.VERBATIM] = ir.UnitAttr.get()
+    return value
 
 
 def _call_extern(scope: Scope, node: Any) -> ir.Value | None:
@@ -159,9 +171,8 @@ def _call_extern(scope: Scope, node: Any) -> ir.Value | None:
         raise unsupported("the name of an external function must be a string literal")
     pure = build.flag(node.op.name == "tirx.call_pure_extern")
     operands, results = import_values(scope, arguments), scope.result_types(node.ty)
-    return _result(
-        build.create("tir.call_extern", operands, results, callee=str(name.value), pure=pure)
-    )
+    op = build.create("tir.call_extern", operands, results, callee=str(name.value), pure=pure)
+    return _result(scope, node, op)
 
 
 def _masked_load(scope: Scope, node: Any) -> ir.Value:
@@ -171,10 +182,10 @@ def _masked_load(scope: Scope, node: Any) -> ir.Value:
 
 def _masked_store(scope: Scope, node: Any) -> None:
     buffer, value, *indices, mask = import_values(scope, node.args)
-    build.store(value, buffer, indices, mask)
+    _result(scope, node, build.store(value, buffer, indices, mask))
 
 
-def _thread_allreduce(scope: Scope, node: Any) -> None:
+def _thread_allreduce(scope: Scope, node: Any) -> ir.Value | None:
     """The operands are a count, the values, a predicate, the destinations and the threads."""
     arguments = list(node.args)
     count = arguments[0].value
@@ -185,12 +196,13 @@ def _thread_allreduce(scope: Scope, node: Any) -> None:
         else import_value(scope, argument)
         for position, argument in enumerate(arguments)
     ]
-    build.intrinsic(str(node.op.name), operands)
+    op = build.intrinsic(str(node.op.name), operands, *scope.result_types(node.ty))
+    return _result(scope, node, op)
 
 
 def _jump(name: str) -> Callable[[Scope, Any], None]:
     def rule(scope: Scope, node: Any) -> None:
-        build.create(name)
+        _result(scope, node, build.create(name))
 
     return rule
 
@@ -220,9 +232,8 @@ def _call(scope: Scope, node: Any) -> ir.Value | None:
     if isinstance(node.op, tvm.ir.GlobalVar):
         callee = ir.FlatSymbolRefAttr.get(str(node.op.name_hint))
         operands = import_values(scope, node.args)
-        return _result(
-            build.create("tir.call", operands, scope.result_types(node.ty), callee=callee)
-        )
+        op = build.create("tir.call", operands, scope.result_types(node.ty), callee=callee)
+        return _result(scope, node, op)
     if not isinstance(node.op, tvm.ir.Op):
         raise unsupported("only intrinsics and functions of the module can be called")
     name = str(node.op.name)
@@ -231,8 +242,10 @@ def _call(scope: Scope, node: Any) -> ir.Value | None:
     operands, results = import_values(scope, node.args), scope.result_types(node.ty)
     all_types = [*results, *(operand.type for operand in operands)]
     if name in MATH and results and all(map(types.is_number, all_types)):
-        return build.math(MATH[name], *operands, result=results[0])
-    return _result(build.intrinsic(name, operands, *results, pure=name in PURE))
+        return _result(scope, node, build.math(MATH[name], *operands, result=results[0]).owner)
+    return _result(
+        scope, node, build.intrinsic(name, operands, next(iter(results), None), name in PURE)
+    )
 
 
 _RULES: dict[type, Callable[[Scope, Any], ir.Value | None]] = {

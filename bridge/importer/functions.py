@@ -13,11 +13,12 @@ from ..passes.errors import Error, from_mlir
 from . import buffers
 from .annotations import import_annotations
 from .scope import Scope, location_of
+from .sharing import SharedVariables
 from .statements import import_statement
 
 
-def _import_function(name: str, function: Any) -> None:
-    scope, parameters = Scope(), list(function.params)
+def _import_function(shared: SharedVariables, name: str, function: Any) -> None:
+    scope, parameters = Scope(shared), list(function.params)
     attrs = dict(function.attrs.items()) if function.attrs is not None else {}
     symbol = attrs.pop("global_symbol") if attrs.get("global_symbol") == name else None
     is_private = symbol is None and "global_symbol" not in attrs
@@ -34,8 +35,9 @@ def _import_function(name: str, function: Any) -> None:
         var_names=[
             f"{v.name}_arg" if i in tensors else str(v.name) for i, v in enumerate(parameters)
         ],
-        attrs=import_annotations(attrs) or None,
+        attrs=import_annotations(shared, attrs) or None,
     )
+    scope.mark_void(op, function.ret_type, tvm.ir.TupleType([]))
     tensor = ir.Type.parse("!tir.tensor")
     types = [tensor if i in tensors else scope.type(var.ty) for i, var in enumerate(parameters)]
     with scope.nested(body := build.add_block(op, 0, types)):
@@ -48,26 +50,32 @@ def _import_function(name: str, function: Any) -> None:
         for position, var in tensors.items():
             buffers.match_buffer(scope, var, body.arguments[position])
         import_statement(scope, function.body)
+        scope.start_statement(None)
 
 
 def import_module(source: Any, context: ir.Context) -> ir.Module:
     """Translate a PrimFunc, or an IRModule of them."""
     if isinstance(source, tirx.PrimFunc):
         name = source.attrs.get("global_symbol") if source.attrs is not None else None
-        functions, attrs = {str(name or "main"): source}, {}
+        functions, attrs, global_infos = {str(name or "main"): source}, {}, {}
     else:
         functions = {str(var.name_hint): function for var, function in source.functions_items()}
         attrs = dict(source.attrs.items()) if source.attrs is not None else {}
+        global_infos = dict(source.global_infos.items())
     allow_deep_expressions()
     with context, ir.Location.unknown():
         module = ir.Module.create()
-        if attrs:
-            module.operation.attributes["tir.attrs"] = attributes.encode(import_annotations(attrs))
+        shared = SharedVariables()
+        for key, items in (("tir.attrs", attrs), ("tir.global_infos", global_infos)):
+            if items:
+                encoded = attributes.encode(import_annotations(shared, items))
+                module.operation.attributes[key] = encoded
         for name, function in functions.items():
             if not isinstance(function, tvm.tirx.PrimFunc):
                 raise Error(f"error: `{name}` is a {type(function).__name__}, not a TIR PrimFunc")
             with ir.InsertionPoint(module.body), location_of(function.body), location_of(function):
-                _import_function(name, function)
+                _import_function(shared, name, function)
+        shared.mark_definitions()
         try:
             module.operation.verify()
         except ir.MLIRError as error:

@@ -15,17 +15,23 @@ VERBATIM = "verbatim"
 """On an op that TVM would reject as written, and that the exporter would otherwise repair."""
 
 VOID = "void"
-"""On a call or function with no result: "tuple", "prim" or "missing", TIR's three types for it."""
+"""On a call or function with no result: which of TIR's types for that it had."""
 
 STATEMENT = "statement"
 """On a `tir.break` or `tir.continue` that was a statement, not a call."""
 
 SHARED_VARIABLES = "shared_vars"
-"""On an op that defines variables which the source defines elsewhere too, such as one thread
-axis that is launched twice. It has a number for each variable, or -1."""
+"""On an op that defines variables which the source defines or names elsewhere too, such as a
+thread axis that is launched twice: `[position, number in the module, occurrence]` for each."""
 
 AXIS = "axis"
-"""On a thread launch or thread-bound loop: how its `IterVar` differs from the usual one."""
+"""On a thread launch or a thread-bound loop: its `IterVar`."""
+
+KEY, VALUE = "attr_key", "attr_value"
+"""On an op that stands for an attribute statement: that statement's key, or its value."""
 
 CALL_ATTRIBUTES = "call_attrs"
-"""On a call that has `attrs` or `ty_args`."""
+"""On a call: its `attrs` and `ty_args`."""
+
+NUMBERED = "tirbridge.numbered"
+"""In a `#tir.object` that names variables: the key of `[object, variables, their numbers]`."""

@@ -5,10 +5,19 @@ from contextlib import contextmanager
 from typing import Any
 
 import tvm
+import tvm_ffi
 from mlir import ir
+from tvm import s_tir, tirx
 
-from ..passes.core import types
+from ..dialect import native
+from ..dialect.native import Op
+from ..passes.core import attributes, types
 from ..passes.errors import Error, error_at, source_position
+from . import marks
+from .annotations import import_annotation
+from .sharing import SharedVariables
+
+_SUBSTITUTING = (tirx.For, tirx.AttrStmt, tirx.AllocBuffer, tirx.DeclBuffer, s_tir.SBlockRealize)
 
 
 def location_of(node: Any) -> ir.Location:
@@ -29,16 +38,18 @@ def unsupported(message: str) -> Error:
 
 
 class Scope:
-    def __init__(self) -> None:
+    def __init__(self, shared: SharedVariables) -> None:
+        self.shared = shared
         self._values: dict[int, ir.Value] = {}
         self._defined: list[tuple[int, ir.Value | None]] = []
         self._types: dict[str, ir.Type] = {}
-        # A variable is known by its address, which stays unique only while it is alive.
-        self._alive: list[Any] = []
+        self._statement: Any = None
+        self._statement_count = 0
+        self._accesses: list[tuple[Any, Op]] = []
 
     def define(self, var: Any, value: ir.Value) -> None:
         key = var.__chandle__()
-        self._alive.append(var)
+        self.shared.add_definition(var, value)
         self._defined.append((key, self._values.get(key)))
         self._values[key] = value
 
@@ -48,7 +59,7 @@ class Scope:
     def lookup(self, var: Any) -> ir.Value:
         if (value := self._values.get(var.__chandle__())) is not None:
             return value
-        if tvm.tirx.is_buffer_var(var):
+        if tirx.is_buffer_var(var):
             raise unsupported(f"buffer `{var.name}` is used where it is not declared")
         raise unsupported(f"variable `{var.name}` is used where it is not defined")
 
@@ -64,6 +75,31 @@ class Scope:
                 del self._values[key]
             else:
                 self._values[key] = shadowed
+
+    def add_access(self, node: Any, value: ir.Value) -> None:
+        """Note a load or a call of the current statement."""
+        if self._statement is not None and not native.is_effect_free(value.owner):
+            self._accesses.append((node, value.owner))
+
+    def start_statement(self, node: Any) -> None:
+        """Mark the accesses of the statement that ends here, if TIR leaves their order open."""
+        statement, accesses = self._statement, self._accesses
+        self._statement, self._accesses = node, []
+        is_plain = isinstance(statement, (tirx.Evaluate, tirx.Bind, tirx.stmt.Return))
+        if accesses and (
+            isinstance(statement, _SUBSTITUTING)
+            or any(
+                not (native.only_reads(op) or (is_plain and access.same_as(statement.value)))
+                for access, op in accesses
+            )
+        ):
+            for _, op in accesses:
+                op.attributes[marks.UNSEQUENCED] = attributes.encode(self._statement_count)
+            self._statement_count += 1
+
+    def mark_void(self, op: Op, ty: Any, usual: Any) -> None:
+        if not self.result_types(ty) and not tvm_ffi.structural_equal(ty, usual):
+            op.attributes[marks.VOID] = import_annotation(self.shared, ty)
 
     def result_types(self, ty: Any) -> list[ir.Type]:
         """No type for TIR's ways to say "void", else one."""

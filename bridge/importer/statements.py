@@ -4,11 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 import tvm
+import tvm_ffi
 from mlir import ir
 from tvm import s_tir, tirx
 
+from ..dialect import native, tir
+from ..dialect.native import Op
 from ..passes.core import build, query
-from . import buffers
+from . import buffers, marks
 from .annotations import import_annotation, import_annotations
 from .expressions import bind, import_as, import_expression, import_value, import_values
 from .scope import Scope, location_of, unsupported
@@ -26,6 +29,7 @@ def import_statement(scope: Scope, node: Any) -> None:
     with location_of(node):
         if (rule := _RULES.get(type(node))) is None:
             raise unsupported(f"the statement `{type(node).__name__}` is not supported")
+        scope.start_statement(node)
         rule(scope, node)
 
 
@@ -51,6 +55,23 @@ def _store(scope: Scope, node: Any) -> None:
     build.store(value, scope.lookup(node.buffer), import_values(scope, node.indices))
 
 
+def launch_key(thread: str) -> str:
+    return "virtual_thread" if thread.startswith("vthread") else "thread_extent"
+
+
+def usual_axis(thread: str, var: Any, extent: Any = None) -> Any:
+    """The `IterVar` that TVM makes for a launch of `extent`, or for a thread-bound loop."""
+    domain = None
+    if extent is not None and extent.ty == var.ty:
+        domain = tvm.ir.Range.from_min_extent(tirx.IntImm(var.ty, 0), extent)
+    return tirx.IterVar(domain, var, AXIS_KINDS.index("thread"), thread)
+
+
+def _mark_unusual(scope: Scope, op: Op, name: str, actual: Any, usual: Any) -> None:
+    if not tvm_ffi.structural_equal(actual, usual):
+        op.attributes[name] = import_annotation(scope.shared, actual)
+
+
 def _for(scope: Scope, node: Any) -> None:
     type_ = scope.type(node.loop_var.ty)
     loop = build.for_loop(
@@ -60,8 +81,12 @@ def _for(scope: Scope, node: Any) -> None:
         str(node.loop_var.name),
         step=None if node.step is None else import_as(scope, node.step, type_),
         thread=None if node.thread_binding is None else str(node.thread_binding.thread_tag),
-        annotations=import_annotations(node.annotations),
+        annotations=import_annotations(scope.shared, node.annotations),
     )
+    if (axis := node.thread_binding) is not None:
+        is_apart = axis.var.ty == node.loop_var.ty and not axis.var.same_as(node.loop_var)
+        usual = usual_axis(axis.thread_tag, axis.var) if is_apart else None
+        _mark_unusual(scope, loop, marks.AXIS, axis, usual)
     _import_body(scope, query.body(loop), node.body, node.loop_var)
 
 
@@ -90,8 +115,12 @@ def _return(scope: Scope, node: Any) -> None:
     build.create("tir.return", [] if value is None else [value])
 
 
+def _jump(name: str) -> Callable[[Scope, Any], object]:
+    return lambda scope, node: build.create(name, **{marks.STATEMENT: build.flag(True)})
+
+
 def _allocate(scope: Scope, node: Any) -> None:
-    annotations = import_annotations(node.annotations) or None
+    annotations = import_annotations(scope.shared, node.annotations) or None
     buffers.define_buffer(scope, node.buffer, build.alloc_buffer, annotations=annotations)
 
 
@@ -102,9 +131,11 @@ def _declare(scope: Scope, node: Any) -> None:
 
 
 def _launch_thread(scope: Scope, node: Any) -> None:
-    var = node.node.var
+    var, thread = node.node.var, str(node.node.thread_tag)
     extent = import_as(scope, node.value, scope.type(var.ty))
-    launch = build.launch_thread(str(node.node.thread_tag), extent, str(var.name))
+    launch = build.launch_thread(thread, extent, str(var.name))
+    _mark_unusual(scope, launch, marks.AXIS, node.node, usual_axis(thread, var, node.value))
+    _mark_unusual(scope, launch, marks.KEY, str(node.attr_key), launch_key(thread))
     _import_body(scope, query.body(launch), node.body, var)
 
 
@@ -114,11 +145,18 @@ def _reduce_scope(scope: Scope, node: Any) -> None:
     types = [scope.type(var.ty) for var in variables]
     identity = [import_as(scope, *pair) for pair in zip(reducer.identity_element, types)]  # noqa: B905
     op = build.create("tir.reduce_scope", identity, [], 2)
+    _mark_unusual(scope, op, marks.VALUE, node.value, tirx.IntImm("int32", 0))
     with scope.nested(combiner := build.add_block(op, 0, types)):
         for var, argument in zip(variables, combiner.arguments, strict=True):
             scope.define(var, argument)
         build.create("tir.yield", import_values(scope, reducer.result))
     _import_body(scope, build.add_block(op, 1), node.body)
+
+
+def _is_value(scope: Scope, subject: Any) -> bool:
+    if isinstance(subject, tvm.ir.Var):
+        return scope.knows(subject)
+    return isinstance(subject, tvm.ir.Call) and bool(scope.result_types(subject.ty))
 
 
 def _attribute(scope: Scope, node: Any) -> None:
@@ -128,12 +166,12 @@ def _attribute(scope: Scope, node: Any) -> None:
     if key == "reduce_scope" and isinstance(subject, tirx.CommReducer):
         return _reduce_scope(scope, node)
     operands = [import_value(scope, node.value)]
-    if isinstance(subject, tvm.ir.Call) or (
-        isinstance(subject, tvm.ir.Var) and scope.knows(subject)
-    ):
+    if _is_value(scope, subject):
         op = build.create("tir.attr", [*operands, import_value(scope, subject)], [], 1, key=key)
     else:
-        op = build.create("tir.attr", operands, [], 1, key=key, node=import_annotation(subject))
+        op = build.create(
+            "tir.attr", operands, [], 1, key=key, node=import_annotation(scope.shared, subject)
+        )
     _import_body(scope, build.add_block(op), node.body)
 
 
@@ -155,12 +193,14 @@ def _block(scope: Scope, node: Any) -> None:
             for_each_axis(axis.dom.extent for axis in axes),
             None if always else import_value(scope, node.predicate),
             [str(axis.var.name) for axis in axes],
-            import_annotations(block.annotations),
+            import_annotations(scope.shared, block.annotations),
         )
         with scope.nested(query.body(op)):
             for axis, argument in zip(axes, query.body(op).arguments, strict=True):
                 scope.define(axis.var, argument)
             _block_contents(scope, block)
+    if axes and any(isinstance(query.definer(value), tir.ForOp) for value in native.captures(op)):
+        op.attributes[marks.VERBATIM] = ir.UnitAttr.get()
 
 
 def _block_contents(scope: Scope, block: Any) -> None:
@@ -171,6 +211,7 @@ def _block_contents(scope: Scope, block: Any) -> None:
         source = buffers.import_region(scope, match.source)
         buffers.bind_layout_variables(scope, match.buffer, source)
         buffers.match_buffer(scope, match.buffer, source)
+    scope.start_statement(None)
     for name, regions in (("tir.reads", block.reads), ("tir.writes", block.writes)):
         if regions:
             build.create(name, [buffers.import_region(scope, region) for region in regions])
@@ -192,7 +233,7 @@ _RULES: dict[type, Callable[[Scope, Any], object]] = {
     tirx.DeclBuffer: _declare,
     tirx.AttrStmt: _attribute,
     tirx.stmt.Return: _return,
-    tirx.stmt.Break: lambda scope, node: build.create("tir.break"),
-    tirx.stmt.Continue: lambda scope, node: build.create("tir.continue"),
+    tirx.stmt.Break: _jump("tir.break"),
+    tirx.stmt.Continue: _jump("tir.continue"),
     s_tir.SBlockRealize: _block,
 }
