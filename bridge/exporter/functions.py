@@ -1,5 +1,6 @@
 """PrimFuncs and modules."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import tvm
@@ -8,6 +9,7 @@ from tvm import tirx
 
 from ..dialect import tir
 from ..dialect.native import Op
+from ..importer.marks import MODULE_ATTRIBUTES
 from ..passes.core import query, types
 from ..passes.core.manager import allow_deep_expressions
 from ..passes.errors import error_at, from_mlir
@@ -50,31 +52,42 @@ def _export_function(op: Op, module: ModuleScope) -> Any:
     return tirx.PrimFunc(parameters, body, result, tvm.ir.DictAttrs(attrs), span_of(op))
 
 
+def _export_functions(module: Op, scope: ModuleScope) -> dict[Any, Any]:
+    allow_deep_expressions()
+    try:
+        module.verify()
+    except ir.MLIRError as error:
+        raise from_mlir(error) from None
+    ops = list(query.body(module).operations)
+    for op in ops:
+        if not isinstance(op, tir.FuncOp):
+            raise error_at(
+                op,
+                f"`{op.operation.name}` has no counterpart in TIR; "
+                "only the levels `tir` and `lowered` can be exported",
+            )
+        scope.functions.setdefault(op.sym_name.value, tvm.ir.GlobalVar(op.sym_name.value))
+    functions = {}
+    for op in ops:
+        with module.context, ir.Location.unknown(), blaming(op):
+            functions[scope.functions[op.sym_name.value]] = _export_function(op, scope)
+    return functions
+
+
+def export_functions(module: Op, global_vars: Iterable[Any]) -> dict[Any, Any]:
+    """The PrimFunc for each `GlobalVar`, which is one of `global_vars` if that has its name."""
+    return _export_functions(module, ModuleScope({var.name_hint: var for var in global_vars}))
+
+
 def export_module(module: Op) -> Any:
     """Translate a module op that holds only `tir` functions."""
-    allow_deep_expressions()
-    with module.context, ir.Location.unknown():
-        try:
-            module.verify()
-        except ir.MLIRError as error:
-            raise from_mlir(error) from None
-        ops = list(query.body(module).operations)
-        for op in ops:
-            if not isinstance(op, tir.FuncOp):
-                raise error_at(
-                    op,
-                    f"`{op.operation.name}` has no counterpart in TIR; "
-                    "only the levels `tir` and `lowered` can be exported",
-                )
-        scope = ModuleScope({op.sym_name.value: tvm.ir.GlobalVar(op.sym_name.value) for op in ops})
-        functions = {}
-        for op in ops:
-            with blaming(op):
-                functions[scope.functions[op.sym_name.value]] = _export_function(op, scope)
+    scope = ModuleScope({})
+    functions = _export_functions(module, scope)
+    with module.context, blaming(module):
         attrs, global_infos = (
             export_annotation(scope.shared, module.attributes[key])
             if key in module.attributes
             else None
-            for key in ("tir.attrs", "tir.global_infos")
+            for key in MODULE_ATTRIBUTES
         )
-    return tvm.IRModule(functions, attrs, global_infos)
+        return tvm.IRModule(functions, attrs, global_infos)

@@ -10,7 +10,7 @@ from ..dialect import native
 from ..passes.core import attributes, build
 from ..passes.core.manager import allow_deep_expressions
 from ..passes.errors import Error, from_mlir
-from . import buffers
+from . import buffers, marks
 from .annotations import import_annotations
 from .scope import Scope, location_of
 from .sharing import SharedVariables
@@ -66,7 +66,7 @@ def import_module(source: Any, context: ir.Context) -> ir.Module:
     with context, ir.Location.unknown():
         module = ir.Module.create()
         shared = SharedVariables()
-        for key, items in (("tir.attrs", attrs), ("tir.global_infos", global_infos)):
+        for key, items in zip(marks.MODULE_ATTRIBUTES, (attrs, global_infos), strict=True):
             if items:
                 encoded = attributes.encode(import_annotations(shared, items))
                 module.operation.attributes[key] = encoded

@@ -33,5 +33,8 @@ KEY, VALUE = "attr_key", "attr_value"
 CALL_ATTRIBUTES = "call_attrs"
 """On a call: its `attrs` and `ty_args`."""
 
+MODULE_ATTRIBUTES = ("tir.attrs", "tir.global_infos")
+"""On the module: the `attrs` and the `global_infos` of the IRModule."""
+
 NUMBERED = "tirbridge.numbered"
 """In a `#tir.object` that names variables: the key of `[object, variables, their numbers]`."""

@@ -109,6 +109,12 @@ def _prepare(step: Step, context: ir.Context) -> Callable[[Op], None]:
     return run
 
 
+def check_pipeline(pipeline: str, context: ir.Context) -> None:
+    """Raise if the text names a pass or an option that does not exist."""
+    for step in parse_pipeline(pipeline):
+        _prepare(step, context)
+
+
 def allow_deep_expressions() -> None:
     """Walks of expressions recurse in Python alone, which takes no C stack."""
     if sys.getrecursionlimit() < _RECURSION_LIMIT:
