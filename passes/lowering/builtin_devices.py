@@ -1,0 +1,80 @@
+"""Which code runs on the host, and which device its memory belongs to."""
+
+from dataclasses import dataclass
+
+from mlir import ir
+
+from ...dialect import tir
+from ...dialect.native import Op
+from ..core import build, ffi, query, types
+from ..core.attributes import annotation
+from ..core.target import target_of
+from ..errors import error_at
+
+DEVICE_KEYS = ("device_type", "device_id")
+
+
+def starts_device_code(op: Op) -> bool:
+    if isinstance(op, tir.FuncOp):
+        target = target_of(op)
+        has_host = target.is_cpu or "host" in target.fields or annotation(op, "tirx.is_host_func")
+        return not has_host
+    if isinstance(op, tir.AttrOp):
+        return op.key.value in ("target", "device_scope") and not target_of(op).is_cpu
+    return query.thread_axis(op) is not None and not target_of(op).is_cpu
+
+
+def is_host_code(op: Op) -> bool:
+    return not any(map(starts_device_code, query.ancestors(op)))
+
+
+def is_parallel(op: Op) -> bool:
+    return isinstance(op, tir.ForOp) and op.kind.value == "parallel"
+
+
+def _setting(op: Op, key: str) -> ir.Value | None:
+    for above in query.ancestors(op):
+        if isinstance(above, tir.AttrOp) and above.key.value == key:
+            if not isinstance(above.value.type, ir.IntegerType):
+                raise error_at(above, f"`{key}` must be an integer")
+            return above.value
+    return None
+
+
+@dataclass(frozen=True)
+class Device:
+    """The device that is current at `op`. Its methods build at the insertion point."""
+
+    op: Op
+
+    @property
+    def known_type(self) -> int | None:
+        if (setting := _setting(self.op, "device_type")) is not None:
+            return None if (number := query.constant(setting)) is None else int(number)
+        target = target_of(self.op)
+        if target.is_cpu:
+            return ffi.CPU
+        kind = "cuda" if target.kind == "nvptx" else target.kind
+        if kind not in ffi.DEVICE_TYPES:
+            raise error_at(self.op, f"the target `{kind}` needs a `device_type` attribute here")
+        return ffi.DEVICE_TYPES[kind]
+
+    def type(self) -> ir.Value:
+        if (known := self.known_type) is not None:
+            return build.i32(known)
+        return build.cast(_setting(self.op, "device_type"), types.integer(32))
+
+    def id(self) -> ir.Value:
+        if (setting := _setting(self.op, "device_id")) is not None:
+            return build.cast(setting, types.integer(32))
+        if self.known_type == ffi.CPU:
+            return build.i32(0)
+        # The device of the tensor arguments, which is not known until the call.
+        return build.intrinsic("tirx.tvm_context_id", [], types.integer(32)).result
+
+    def method(self, name: str) -> ir.Value:
+        """The registered name of one of the device's functions."""
+        for device, number in ffi.DEVICE_TYPES.items():
+            if number == self.known_type:
+                return build.string(f"device_api.{device}.{name}")
+        raise error_at(self.op, f"`{name}` needs the `device_type` to be a known constant")
