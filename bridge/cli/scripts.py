@@ -50,7 +50,7 @@ def _printer_imports() -> dict[str, Any]:
 
 def _compile(text: str, name: str) -> Any:
     # TVM prints annotations that Python cannot evaluate, since the body declares their variables.
-    # They are left to TVM, except near closures, whose variables it would then look up wrongly.
+    # They are left to TVM, except near closures, whose variables it may then not find.
     tree = ast.parse(text, name)
     has_closures = any(
         isinstance(inner, ast.FunctionDef) and inner is not outer

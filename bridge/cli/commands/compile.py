@@ -1,0 +1,66 @@
+"""Compile to a level of MLIR, LLVM IR, assembly, an object file or a library.
+
+Without --to, the suffix of the output decides: .ll, .s, .ptx, .o or .so.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from ... import api
+from ...passes.errors import Error
+from ...passes.pipelines import LEVELS
+from ..inputs import add_input_arguments, read_input
+from ..options import add_compile_arguments, compile_options
+from ..outputs import add_output_argument, add_printing_arguments, serialize, write_output
+
+_DEFAULT_LEVEL = "upstream"
+_SUFFIXES = {"llvm-ir": ".ll", "asm": ".s", "ptx": ".ptx", "object": ".o", "library": ".so"}
+_SOURCE_FORMATS = {"llvm-ir": "ll", "asm": "asm", "ptx": "ptx"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser)
+    add_output_argument(parser)
+    parser.add_argument(
+        "--to", choices=[*LEVELS, *_SUFFIXES], help=f"what to emit (default: {_DEFAULT_LEVEL})"
+    )
+    add_compile_arguments(parser)
+    add_printing_arguments(parser)
+
+
+def _infer_product(output: str) -> str:
+    suffix = Path(output).suffix.lower()
+    if output == "-" or suffix in (".mlir", ".mlirbc"):
+        return _DEFAULT_LEVEL
+    for product, its_suffix in _SUFFIXES.items():
+        if suffix == its_suffix:
+            return product
+    raise Error(
+        f"error: cannot tell what `{output}` should hold; "
+        f"pass --to, or end the name in .mlir, {', '.join(_SUFFIXES.values())}"
+    )
+
+
+def _extract(executable: Any, product: str) -> bytes:
+    if product in _SOURCE_FORMATS:
+        return str(executable.inspect_source(_SOURCE_FORMATS[product])).encode()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "kernel" + _SUFFIXES[product])
+        executable.export_library(str(path))
+        return path.read_bytes()
+
+
+def run(arguments: argparse.Namespace) -> int:
+    product = arguments.to or _infer_product(arguments.output)
+    if product in LEVELS and arguments.emulate:
+        raise Error(f"error: --emulate changes the binary, not the `{product}` level")
+    program = read_input(arguments).load()
+    if product in LEVELS:
+        module = api.lower(program, arguments.target, to=product, optimize=arguments.optimize)
+        data = serialize(module.operation, arguments)
+    else:
+        data = _extract(api.compile(program, **compile_options(arguments)), product)
+    write_output(arguments.output, data)
+    return 0

@@ -1,0 +1,23 @@
+"""The options of every subcommand that builds a binary."""
+
+import argparse
+from typing import Any
+
+
+def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("compilation")
+    group.add_argument(
+        "--target",
+        default="llvm",
+        help='a TVM target: a kind, a tag, or JSON such as \'{"kind": "llvm", "mcpu": "znver3"}\' '
+        "(default: llvm)",
+    )
+    group.add_argument(
+        "--no-optimize", dest="optimize", action="store_false", help="keep the loops as written"
+    )
+    group.add_argument("--emulate", action="store_true", help="run GPU kernels on the CPU")
+
+
+def compile_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keyword arguments for `tirbridge.compile`."""
+    return {name: getattr(arguments, name) for name in ("target", "optimize", "emulate")}

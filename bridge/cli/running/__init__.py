@@ -1,0 +1,1 @@
+"""The parts of `tirbridge run`: making arguments, and calling kernels that may crash."""

@@ -1,0 +1,1 @@
+"""The `tirbridge` command, as a user at a shell sees it."""
