@@ -7,7 +7,7 @@ and the other named helpers fold integer constants and identities; `binary` buil
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 from mlir import ir
 
@@ -16,7 +16,7 @@ from . import types
 from .attributes import encode
 from .query import constant
 
-Operand = ir.Value | int
+Operand: TypeAlias = ir.Value | int
 
 
 def create(
