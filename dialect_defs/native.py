@@ -45,6 +45,7 @@ _is_effect_free = _function(_library, "tirIsEffectFree", c_bool, _P)
 _only_reads = _function(_library, "tirOnlyReads", c_bool, _P)
 _share_constants = _function(_library, "tirShareConstants", None, _P)
 _tidy = _function(_library, "tirTidy", None, _P)
+_set_operands = _function(_library, "mlirOperationSetOperands", None, _P, _N, _P)
 
 Op = Any
 """An operation or a view of one. The generated views have no static types."""
@@ -100,6 +101,11 @@ def clone(
 def splice(source: ir.Block, ip: ir.InsertionPoint | None = None, first: Op = None) -> None:
     """Move the ops of `source`, from `first` on, to an insertion point that is not among them."""
     _splice(_open(source._CAPIPtr, _BLOCK), _op(first), *_position(ip))
+
+
+def set_operands(op: Op, operands: Sequence[ir.Value]) -> None:
+    """Replace all the operands of `op`, which may change their number."""
+    _set_operands(_op(op), len(operands), _array(operands, _VALUE))
 
 
 def find(root: Op, *kinds: Any) -> list[Op]:

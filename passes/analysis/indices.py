@@ -57,6 +57,11 @@ class Indices:
             self._leaves[value] = atom
         return atom
 
+    def keep(self, value: ir.Value) -> Atom:
+        """Do not look into `value`, which must not have been read yet. Returns its leaf."""
+        self._forms[value] = Linear.of(self.leaf(value))
+        return self.leaf(value)
+
     # Reading the IR
 
     def _depth(self, op: Op) -> int:
@@ -305,7 +310,7 @@ def _constant_divisor(atom: Atom, kind: str) -> int | None:
 
 
 def _split_low_digits(form: Linear, divisor: int) -> tuple[Linear, Linear, int] | None:
-    """`form` as `upper * base + digits`, with `0 <= digits < base` and `base` dividing `divisor`."""
+    """`form` as `upper * base + digits`, where `0 <= digits < base` divides `divisor`."""
     for base in sorted({gcd(factor, divisor) for factor in form.terms.values()}, reverse=True):
         upper, digits = form.divide(base)
         low, high = digits.bounds

@@ -1,0 +1,90 @@
+"""Whether the iterations of a loop may run at the same time."""
+
+from mlir import ir
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis import aliases
+from ..analysis.accesses import accesses_in
+from ..analysis.dependences import Dependence, dependences
+from ..analysis.indices import Indices
+from ..analysis.scopes import is_shared_by
+from ..core import query, types
+from .reductions import is_reduction
+from .stages import is_self_contained, is_used_only_in, notes, rewrites_same_values
+from .structure import Assumptions, Refusal, contains, label
+
+
+def require_independent(loop: Op, runner: str, assume: Assumptions, newcomer: Op = None) -> None:
+    """Refuse unless `runner`, a loop kind or a thread axis, can run the iterations of `loop`.
+
+    With a `newcomer` that has been moved into the loop, only what that adds is checked.
+    """
+    indices = Indices()
+    can_reduce = assume.reassociation and runner.startswith("threadIdx")
+    excused: set[ir.Value] = set()
+    for found in dependences(indices, [loop], assume.distinct_parameters):
+        write, other = found.write, found.other
+        if newcomer is not None and not any(contains(newcomer, a.op) for a in (write, other)):
+            continue
+        if write.buffer is None or other.buffer is None:
+            raise Refusal(f"{label(loop)} has effects whose order may matter", found.notes())
+        if write.buffer == other.buffer and write.buffer in excused:
+            continue
+        if can_reduce and is_reduction(indices, found, loop):
+            continue
+        if write.buffer == other.buffer and _is_scratch(loop, runner, found, assume):
+            excused.add(write.buffer)
+            continue
+        name = query.name_of(write.buffer)
+        raise Refusal(f"iterations of {label(loop)} may share elements of `{name}`", found.notes())
+
+
+def _is_scratch(loop: Op, runner: str, dependence: Dependence, assume: Assumptions) -> bool:
+    """Whether iterations use the same elements only for values of their own, as tiles do."""
+    buffer = dependence.write.buffer
+    assert buffer is not None
+    if not aliases.is_allocation(buffer) or not is_self_contained(loop, buffer):
+        return False
+    if _gets_a_copy(loop, runner, buffer):
+        return True
+    # One copy serves all, which is harmless if all that is ever stored there is the final value.
+    nearby = accesses_in(Indices(), loop)
+    block = query.enclosing(dependence.write.op, tir.BlockOp)
+    own = [a for a in nearby if a.buffer == buffer and block is not None and contains(block, a.op)]
+    scope = query.parent(loop)
+    return len(own) == 1 and rewrites_same_values(dependence.write, loop, scope, nearby, assume)
+
+
+def _gets_a_copy(loop: Op, runner: str, buffer: ir.Value) -> bool:
+    """Whether lowering will sink the allocation into `loop`."""
+    scope = types.Buffer.of(buffer).scope
+    if runner == "vectorized" or (runner != "parallel" and is_shared_by(scope, runner)):
+        return False
+    for above in query.ancestors(loop):
+        if native.is_inside(buffer, above):
+            break
+        if isinstance(above, tir.WhileOp) or (
+            isinstance(above, tir.ForOp) and above.kind.value == "vectorized"
+        ):
+            return False
+    return bool(buffer.owner.movable) and is_used_only_in(loop, buffer)
+
+
+def require_cooperative(loop: Op, thread_axis: str) -> None:
+    """Two nested loops on one thread axis are one: the threads must share the inner one's work."""
+    around = [(op, loop) for op in query.ancestors(loop)]
+    within = [(loop, op) for op in native.find(loop, tir.ForOp, tir.LaunchThreadOp)]
+    for outer, inner in (*around, *within):
+        if query.thread_axis(inner if outer == loop else outer) != thread_axis:
+            continue
+        indices = Indices()
+        variable = indices.leaf(query.variable(outer))
+        reason = f"{label(inner)} would be inside {label(outer)}, with both on {thread_axis}"
+        for access in accesses_in(indices, inner):
+            is_own = any(variable in form.leaves for form in access.index)
+            if access.buffer is None or is_own:
+                raise Refusal(f"{reason}, and its work differs among threads", notes(access))
+            is_local = not is_shared_by(types.Buffer.of(access.buffer).scope, thread_axis)
+            if access.writes and is_local and not native.is_inside(access.buffer, inner):
+                raise Refusal(f"{reason}, and fills memory that they do not share", notes(access))

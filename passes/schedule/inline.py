@@ -1,0 +1,245 @@
+"""compute_inline and reverse_compute_inline: two blocks become one, and a buffer goes."""
+
+from collections.abc import Iterable, Sequence
+
+from mlir import ir
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis import aliases
+from ..analysis.accesses import Access
+from ..analysis.bounds import facts_at, is_nonnegative
+from ..analysis.indices import Indices
+from ..analysis.linear import Linear
+from ..core import build, query
+from ..core.emit import emit
+from . import signatures
+from .instances import require_whole_domain
+from .stages import (
+    Owner,
+    Stage,
+    accesses_between,
+    aliased,
+    consumers,
+    find_owner,
+    notes,
+    plan_recomputing,
+)
+from .structure import (
+    DEFAULT,
+    Assumptions,
+    Refusal,
+    at_most,
+    axes,
+    child_holding,
+    common_ancestor,
+    contains,
+    label,
+    precedes,
+    primitive,
+    remove_empty_loops,
+    require_no_assertion,
+    require_only_loops,
+    restrict,
+)
+
+
+def compute_inline(block: Op, assume: Assumptions = DEFAULT) -> None:
+    """Compute the value that `block` stores at each load of it, and erase the block and buffer."""
+    with primitive("cannot inline", block):
+        store, expressions = _single_store(block)
+        indices = Indices(through_axes=False)
+        stage, buffer = Stage(block, assume, indices), store.buffer
+        if stage.reads_its_output:
+            raise Refusal(f"it reads `{query.name_of(buffer)}`, which it also writes")
+        loads = consumers(stage, buffer)
+        for load in loads:
+            _require_plain_access(load, buffer)
+        plan_recomputing(stage, loads)()
+        values = []
+        for load in loads:
+            with ir.InsertionPoint(load):
+                mapping = _axis_values(indices, stage.owners[buffer], load.indices)
+                values.append(native.clone(expressions, mapping, [store.value])[1][0])
+        for load, value in zip(loads, values, strict=True):
+            load.result.replace_all_uses_with(value)
+        readers = _blocks_around(loads, block)
+        inputs = [access.buffer for access in stage.inputs]
+        for load in loads:
+            load.erase()
+        _erase(block)
+        _release(buffer)
+        for reader in readers:
+            signatures.widen(reader, tir.ReadsOp, inputs)
+
+
+def reverse_compute_inline(block: Op, assume: Assumptions = DEFAULT) -> None:
+    """Compute `block` in the block that produces its input, and erase it and that buffer."""
+    with primitive("cannot inline backwards", block):
+        store, expressions = _single_store(block)
+        indices = Indices(through_axes=False)
+        stage = Stage(block, assume, indices)
+        if stage.reads_its_output:
+            raise Refusal(f"it reads `{query.name_of(store.buffer)}`, which it also writes")
+        produced = _latest_producer(stage)
+        producer, buffer = query.parent(produced), produced.buffer
+        _single_store(producer)
+        source = Stage(producer, assume, indices)
+        if source.reads_its_output:
+            raise Refusal(f"{label(producer)} reads `{query.name_of(buffer)}`, its own output")
+        for op in consumers(source, buffer):
+            if not contains(block, op):
+                name = query.name_of(buffer)
+                raise Refusal(f"it is not the only reader of `{name}`", [(op, "another is here")])
+            _require_plain_access(op, buffer)
+        reads = [access for access in stage.inputs if access.buffer == buffer]
+        owner = find_owner(indices, block, reads)
+        is_one_element = len({tuple(read.index) for read in reads}) == 1
+        if owner is None or not is_one_element or len(owner.axes) < len(axes(block)):
+            reason = f"each instance must read one element of `{query.name_of(buffer)}`, its own"
+            raise Refusal(reason, notes(*reads))
+        scope = common_ancestor(producer, block)
+        for op in (producer, block):
+            require_only_loops(scope, op)
+        if scope != query.parent(aliases.root_of(buffer).owner):
+            raise Refusal(f"it shares {label(scope)} with {label(producer)}")
+        require_whole_domain(block, scope)
+        first, last = (child_holding(scope, op) for op in (producer, block))
+        _require_free_to_move_up(stage, produced, first, last)
+        stage.plan_hoisting(first)()
+        _merge_into(stage, produced, owner, reads, [*expressions, store])
+
+
+def _single_store(block: Op) -> tuple[Op, list[Op]]:
+    """The one statement of `block`, and the ops that compute its operands."""
+    if axes(block, "reduce"):
+        raise Refusal(f"{label(block)} is a reduction")
+    stores, expressions = [], []
+    for op in query.body(block).operations:
+        if isinstance(op, tir.StoreOp):
+            stores.append(op)
+        elif isinstance(op, (tir.ReadsOp, tir.WritesOp, tir.RegionOp)):
+            continue
+        elif op.results and native.only_reads(op) and not isinstance(op, tir.AllocBufferOp):
+            expressions.append(op)
+        else:
+            raise Refusal(f"{label(block)} is more than a store", [(op, f"{label(op)} is here")])
+    if len(stores) != 1:
+        raise Refusal(f"{label(block)} has {len(stores)} stores, not one")
+    _require_plain_access(stores[0], stores[0].buffer)
+    return stores[0], [op for op in expressions if precedes(op, stores[0])]
+
+
+def _require_plain_access(op: Op, buffer: ir.Value) -> None:
+    is_direct = isinstance(op, (tir.LoadOp, tir.StoreOp)) and op.buffer == buffer
+    if not is_direct or op.mask or any(isinstance(i.type, ir.VectorType) for i in op.indices):
+        reason = f"`{query.name_of(buffer)}` is accessed by vector or through a matched buffer"
+        raise Refusal(reason, [(op, "the access is here")])
+
+
+def _axis_values(
+    indices: Indices, owner: Owner, index: Sequence[ir.Value]
+) -> dict[ir.Value, ir.Value]:
+    """The axes of the instance that the element `index` belongs to."""
+    given = dict(zip(owner.element, index, strict=True))
+    forms = owner.of(indices, [indices.of(value) for value in index])
+    return {
+        axis.value: build.cast(given[form.as_atom], axis.value.type)
+        if form.as_atom in given
+        else emit(forms[axis], axis.value.type)
+        for axis, form in owner.axes.items()
+    }
+
+
+def _blocks_around(ops: Iterable[Op], outsider: Op) -> list[Op]:
+    """The blocks that hold one of `ops` and not `outsider`."""
+    shared = set(query.ancestors(outsider))
+    around = dict.fromkeys(above for op in ops for above in query.ancestors(op))
+    return [op for op in around if isinstance(op, tir.BlockOp) and op not in shared]
+
+
+def _erase(block: Op) -> None:
+    above = query.parent(block)
+    block.erase()
+    remove_empty_loops(above)
+
+
+def _release(buffer: ir.Value) -> None:
+    """Drop an allocation that is no longer accessed, unless a declaration still refers to it."""
+    signatures.forget(buffer)
+    if aliases.is_allocation(buffer) and not query.is_used(buffer):
+        buffer.owner.erase()
+
+
+def _latest_producer(stage: Stage) -> Op:
+    """The last store before `stage` to a temporary that it reads."""
+    latest = None
+    for root in dict.fromkeys(access.root for access in stage.inputs):
+        for op in aliases.uses_of(root).accesses if aliases.is_allocation(root) else ():
+            is_earlier = isinstance(op, tir.StoreOp) and precedes(op, stage.block)
+            if is_earlier and (latest is None or precedes(latest, op)):
+                latest = op
+    if latest is None:
+        raise Refusal("it reads no temporary that an earlier block writes")
+    if not isinstance(query.parent(latest), tir.BlockOp):
+        raise Refusal("its producer is more than a store", [(latest, "the producer is here")])
+    return latest
+
+
+def _require_free_to_move_up(stage: Stage, produced: Op, first: Op, last: Op) -> None:
+    for other in accesses_between(stage.indices, first, last):
+        if other.op == produced or contains(stage.block, other.op):
+            continue
+        for own in stage.accesses:
+            if (own.writes or other.writes) and stage.meets(own, other):
+                assert own.buffer is not None
+                if other.buffer is not None and other.root == own.root != other.buffer:
+                    raise aliased(own.buffer, other)
+                reason = f"it would overtake another access to `{query.name_of(own.buffer)}`"
+                raise Refusal(reason, notes(other))
+    require_no_assertion(first, last)
+
+
+def _merge_into(
+    stage: Stage, produced: Op, owner: Owner, reads: Sequence[Access], body: Sequence[Op]
+) -> None:
+    indices, producer, buffer = stage.indices, query.parent(produced), produced.buffer
+    _guard(stage, produced, owner, reads[0].index)
+    with ir.InsertionPoint(produced):
+        mapping = _axis_values(indices, owner, produced.indices)
+        native.clone(body, mapping)
+    inputs, output = [access.buffer for access in stage.inputs], body[-1].buffer
+    for load in native.find(producer, tir.LoadOp):
+        if load.buffer == buffer:
+            load.result.replace_all_uses_with(produced.value)
+            load.erase()
+    produced.erase()
+    _erase(stage.block)
+    inputs = [value for value in inputs if value != buffer]
+    _release(buffer)
+    signatures.widen(producer, tir.ReadsOp, inputs)
+    signatures.widen(producer, tir.WritesOp, [output])
+
+
+def _guard(stage: Stage, produced: Op, owner: Owner, read: Sequence[Linear]) -> None:
+    """Leave out the instances of the producer whose element the consumer never reads."""
+    indices, producer = stage.indices, query.parent(produced)
+    written = [indices.of(value) for value in produced.indices]
+    instance = owner.of(indices, written)
+    conditions = []
+    for axis, form in instance.items():
+        assert axis.limits
+        conditions += [form - axis.limits[0], axis.limits[1] - form]
+    for form, element in zip(read, written, strict=True):
+        gap = indices.substitute(form, instance) - element
+        conditions += [gap, -gap]
+    facts = facts_at(indices, produced)
+    bindings = {
+        indices.leaf(axis): indices.of(binding)
+        for axis, binding in zip(axes(producer), producer.bindings, strict=True)
+    }
+    for condition in conditions:
+        if not is_nonnegative(indices, condition, facts):
+            with ir.InsertionPoint(producer):
+                holds = at_most(Linear(), indices.substitute(condition, bindings))
+            restrict(producer, holds)

@@ -1,0 +1,305 @@
+"""split, fuse and reorder."""
+
+from collections.abc import Sequence
+from functools import cache, reduce
+from itertools import pairwise
+from math import prod
+
+from mlir import ir
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis.bounds import is_nonnegative
+from ..analysis.dependences import dependences
+from ..analysis.indices import Indices
+from ..analysis.linear import Linear
+from ..core import build, query, types
+from ..core.attributes import raw_annotations
+from ..core.rewriting import inline
+from .reductions import is_reduction
+from .stages import is_temporary_of
+from .structure import DEFAULT, Assumptions, Refusal, contains, label, primitive, restrict
+
+
+def split(loop: Op, factors: Sequence[int | None], disable_predication: bool = False) -> list[Op]:
+    """Replace `loop` by a nest of serial loops with extents `factors`, one of which may be None.
+
+    Iterations past the end are guarded, unless `disable_predication` promises there are none.
+    """
+    with primitive("cannot split", loop):
+        _require_plain(loop)
+        given = [factor for factor in factors if factor is not None]
+        if not factors or len(factors) - len(given) > 1:
+            raise Refusal("it takes one or more factors, of which at most one is None")
+        if not all(type(factor) is int and factor > 0 for factor in given):
+            raise Refusal(f"factors must be positive integers, not {list(factors)}")
+        indices, product = Indices(), prod(given)
+        count = _trip_count_bound(indices, loop)
+        if None not in factors and count > product:
+            raise Refusal(f"the factors cover only {product} iterations, and it may have more")
+        if product >= 1 << 62:
+            raise Refusal("the product of the factors is too large")
+        padded = product + (count if None in factors and isinstance(count, int) else 0)
+        type_ = _counter_type([loop], padded)
+        with ir.InsertionPoint(loop):
+            extent = _trip_count(loop, type_)
+            is_exact = (
+                indices.floormod(indices.of(extent), Linear(product)) == 0
+                if None in factors
+                else query.constant(extent) == product
+            )
+            if disable_predication and not is_exact and query.constant(extent) is not None:
+                disable_predication = False  # the promise is plainly false
+            zero = build.const(0, type_)
+            rest = build.floordiv(build.add(extent, product - 1), product)
+            extents = [rest if f is None else build.const(f, type_) for f in factors]
+        name = query.name_of(query.variable(loop))
+        nest, point = [], ir.InsertionPoint(loop)
+        for position, size in enumerate(extents):
+            with point:
+                nest.append(build.for_loop(zero, size, name=f"{name}_{position}").opview)
+            point = ir.InsertionPoint(query.body(nest[-1]))
+        with point:
+            counter = query.variable(nest[0])
+            for inner in nest[1:]:
+                counter = build.add(build.mul(counter, inner.extent), query.variable(inner))
+            if is_exact or disable_predication:
+                inline(query.body(loop), [_value_at(loop, counter)])
+            elif _can_guard_blocks(loop, may_be_empty=None not in factors):
+                inside = build.compare("lt", counter, extent)
+                inline(query.body(loop), [_value_at(loop, counter)])
+                _guard_blocks(nest[-1], inside)
+            else:
+                with build.if_then(build.compare("lt", counter, extent)):
+                    inline(query.body(loop), [_value_at(loop, counter)])
+        loop.erase()
+        return nest
+
+
+def fuse(loops: Sequence[Op]) -> Op:
+    """Replace loops that directly hold one another by one serial loop."""
+    with primitive("cannot fuse", loops[0]):
+        for outer, inner in pairwise(loops):
+            if query.parent(inner) != outer:
+                raise Refusal(f"{label(inner)} is not directly inside {label(outer)}")
+        for loop in loops:
+            _require_plain(loop)
+        between = _expressions_between(loops)
+        for position, loop in enumerate(loops):
+            _require_bounds_free_of(loop, loops[:position], between)
+        for op in [op for loop in loops for op in _needed_by(loop, between)]:
+            if between.pop(op, None) is not None:
+                op.move_before(loops[0])
+        indices = Indices()
+        counts = [_trip_count_bound(indices, loop) for loop in loops]
+        type_ = _counter_type(loops, prod(count for count in counts if isinstance(count, int)))
+        with ir.InsertionPoint(loops[0]):
+            extents = [_trip_count(loop, type_) for loop in loops]
+            unsure = [not is_nonnegative(indices, indices.of(extent)) for extent in extents]
+            # Two negative extents would multiply to a loop that runs.
+            clamped = [
+                build.maximum(extent, 0) if doubt and any(unsure[:position]) else extent
+                for position, (extent, doubt) in enumerate(zip(extents, unsure, strict=True))
+            ]
+            names = [query.name_of(query.variable(loop)) for loop in loops]
+            fused = build.for_loop(0, reduce(build.mul, clamped), name="_".join([*names, "fused"]))
+        with ir.InsertionPoint(query.body(fused)):
+            counter = query.variable(fused)
+            for loop, extent in reversed(list(zip(loops, extents, strict=True))):
+                digit = counter
+                if loop != loops[0] and query.constant(extent) != 0:
+                    digit, counter = (
+                        build.floormod(counter, extent),
+                        build.floordiv(counter, extent),
+                    )
+                query.variable(loop).replace_all_uses_with(_value_at(loop, digit))
+            for op in between:
+                query.body(fused).append(op)
+            native.splice(query.body(loops[-1]))
+        loops[0].erase()
+        return fused.opview
+
+
+def reorder(loops: Sequence[Op], assume: Assumptions = DEFAULT) -> None:
+    """Put `loops` in this order, outermost first. Loops among them that are not named stay."""
+    if len(loops) < 2:
+        return
+    with primitive("cannot reorder", loops[0]):
+        chain = _chain(loops)
+        named = iter(loops)
+        order = [next(named) if loop in loops else loop for loop in chain]
+        if order == chain:
+            return
+        _require_no_break(chain[-1])
+        between = _expressions_between(chain)
+        for position, loop in enumerate(order):
+            _require_bounds_free_of(loop, order[position + 1 :], between)
+        _require_order_is_free(chain, order, assume)
+        _permute(chain, order, between)
+
+
+# Counting iterations
+
+
+def _require_plain(loop: Op) -> None:
+    if query.thread_axis(loop) is not None or raw_annotations(loop):
+        raise Refusal(f"{label(loop)} has an annotation or is bound to a thread")
+    _require_no_break(loop)
+
+
+def _require_no_break(loop: Op) -> None:
+    for op in native.find(loop, tir.BreakOp):
+        if query.enclosing(op, tir.ForOp, tir.WhileOp) == loop:
+            raise Refusal(f"{label(loop)} can be left early", [(op, "the break is here")])
+
+
+def _trip_count_bound(indices: Indices, loop: Op) -> float:
+    most = max(indices.of(loop.extent).bounds[1], 0)
+    step = 1 if loop.step is None else query.constant(loop.step) or 1
+    return -(-most // step) if isinstance(most, int) else most  # type: ignore[no-any-return]
+
+
+def _counter_type(loops: Sequence[Op], count: float) -> ir.Type:
+    narrow = types.integer(32)
+    fits = count < 1 << 31 and all(loop.extent.type == narrow for loop in loops)
+    return narrow if fits else types.integer(64)
+
+
+def _trip_count(loop: Op, type_: ir.Type) -> ir.Value:
+    extent = build.cast(loop.extent, type_)
+    if loop.step is None:
+        return extent
+    step = build.cast(loop.step, type_)
+    return build.floordiv(build.add(extent, build.sub(step, 1)), step)
+
+
+def _value_at(loop: Op, counter: ir.Value) -> ir.Value:
+    """The variable of `loop` after `counter` iterations."""
+    if loop.step is not None:
+        counter = build.mul(counter, build.cast(loop.step, counter.type))
+    return build.cast(build.add(counter, build.cast(loop.min, counter.type)), loop.min.type)
+
+
+def _can_guard_blocks(scope: Op, may_be_empty: bool, loop: Op = None) -> bool:
+    """Whether all but the blocks under `scope` may run in iterations that `loop` does not have."""
+    loop = scope if loop is None else loop
+    for op in query.body(scope).operations:
+        if isinstance(op, tir.ForOp):
+            is_safe = _can_guard_blocks(op, may_be_empty, loop)
+        elif isinstance(op, (tir.FloorDivOp, tir.FloorModOp)) and not native.is_speculatable(op):
+            # The real iterations divide by the same number, if there are any.
+            is_safe = not may_be_empty and not native.is_inside(op.rhs, loop)
+        else:
+            is_safe = isinstance(op, tir.BlockOp) or native.is_speculatable(op)
+        if not is_safe:
+            return False
+    return True
+
+
+def _guard_blocks(loop: Op, condition: ir.Value) -> None:
+    for op in list(query.body(loop).operations):
+        if isinstance(op, tir.ForOp):
+            _guard_blocks(op, condition)
+        elif isinstance(op, tir.BlockOp):
+            restrict(op, condition)
+
+
+# Perfect nests
+
+
+def _chain(loops: Sequence[Op]) -> list[Op]:
+    """The loops from the outermost of `loops` to the innermost."""
+    if len(set(loops)) < len(loops):
+        raise Refusal("a loop is named twice")
+    innermost = reduce(lambda a, b: b if contains(a, b) else a, loops)
+    chain, missing = [innermost], set(loops) - {innermost}
+    while missing:
+        if not isinstance(above := query.parent(chain[-1]), tir.ForOp):
+            raise Refusal("the loops are not one nest with only loops between them")
+        chain.append(above)
+        missing.discard(above)
+    return chain[::-1]
+
+
+def _expressions_between(chain: Sequence[Op]) -> dict[Op, frozenset[Op]]:
+    """The ops that stand beside the inner loops of `chain`, with the loops each depends on."""
+    sources = {query.variable(loop): frozenset([loop]) for loop in chain}
+    found = {}
+    for outer, inner in pairwise(chain):
+        for op in query.body(outer).operations:
+            if op == inner:
+                continue
+            if not op.results or not native.is_effect_free(op):
+                raise Refusal(
+                    f"{label(inner)} is not the only statement of {label(outer)}",
+                    [(op, f"{label(op)} is beside it")],
+                )
+            used = (*op.operands, *(native.captures(op) if op.regions else ()))
+            found[op] = frozenset().union(*(sources.get(value, ()) for value in used))
+            sources.update(dict.fromkeys(op.results, found[op]))
+    return found
+
+
+def _require_bounds_free_of(
+    loop: Op, others: Sequence[Op], between: dict[Op, frozenset[Op]]
+) -> None:
+    for value in loop.operands:
+        op = query.definer(value)
+        for other in others:
+            if op == other or other in between.get(op, ()):
+                raise Refusal(f"the range of {label(loop)} depends on {label(other)}")
+    for op in _needed_by(loop, between):
+        if not native.is_speculatable(op):
+            raise Refusal(f"the range of {label(loop)} has a division that may not always run")
+
+
+def _needed_by(loop: Op, between: dict[Op, frozenset[Op]]) -> list[Op]:
+    """The ops of `between` that compute the range of `loop`, in order."""
+    needed, pending = set(), [loop]
+    while pending:
+        op = pending.pop()
+        for value in (*op.operands, *(native.captures(op) if op != loop and op.regions else ())):
+            if (source := query.definer(value)) in between and source not in needed:
+                needed.add(source)
+                pending.append(source)
+    return [op for op in between if op in needed]
+
+
+def _require_order_is_free(chain: list[Op], order: list[Op], assume: Assumptions) -> None:
+    indices = Indices()
+    is_scratch = cache(lambda buffer: is_temporary_of(chain[-1], buffer))
+    for dependence in dependences(indices, chain, assume.distinct_parameters):
+        if [loop for loop in order if loop in dependence.loops] == list(dependence.loops):
+            continue
+        if assume.reassociation and is_reduction(indices, dependence, chain[0]):
+            continue
+        buffer = dependence.write.buffer
+        if buffer is not None and buffer == dependence.other.buffer and is_scratch(buffer):
+            continue
+        raise Refusal(
+            "iterations that depend on each other would change places", dependence.notes()
+        )
+
+
+def _permute(chain: list[Op], order: list[Op], between: dict[Op, frozenset[Op]]) -> None:
+    # An empty `if` holds the statements and marks the place while the loops are taken apart.
+    with ir.InsertionPoint(chain[0]):
+        condition = build.boolean(True)
+        holder = build.if_statement(condition)
+    parked = query.branches(holder)[0]
+    native.splice(query.body(chain[-1]), ir.InsertionPoint(parked))
+    for op in (*chain, *between):
+        op.move_before(holder)
+    remaining = dict(between)
+    for outer, loop in zip([None, *order], order, strict=False):
+        for op in (*_needed_by(loop, remaining), loop):
+            remaining.pop(op, None)
+            if outer is None:
+                op.move_before(holder)
+            else:
+                query.body(outer).append(op)
+    for op in remaining:
+        query.body(order[-1]).append(op)
+    native.splice(parked, ir.InsertionPoint(query.body(order[-1])))
+    holder.erase()
+    condition.owner.erase()

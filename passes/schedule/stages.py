@@ -1,0 +1,283 @@
+"""Blocks that compute each element of their outputs from their inputs alone.
+
+Such a stage may compute an element at another time, or again, while its inputs keep their values.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from mlir import ir
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis import aliases, privacy, regions
+from ..analysis.accesses import Access, accesses_in, any_below, is_under
+from ..analysis.dependences import dependences, share_memory
+from ..analysis.indices import Indices
+from ..analysis.linear import Atom, Linear
+from ..core import query
+from .inversion import solve
+from .structure import (
+    Assumptions,
+    Refusal,
+    axes,
+    child_holding,
+    common_ancestor,
+    contains,
+    initializer,
+    label,
+    plan_hoisting,
+    precedes,
+    statements_between,
+)
+
+
+@dataclass(frozen=True)
+class Owner:
+    """The values of the spatial axes that compute the element `element` of a buffer."""
+
+    element: Sequence[Atom]
+    axes: dict[Atom, Linear]
+
+    def of(self, indices: Indices, index: Sequence[Linear]) -> dict[Atom, Linear]:
+        position = dict(zip(self.element, index, strict=True))
+        return {axis: indices.substitute(form, position) for axis, form in self.axes.items()}
+
+
+def indices_within(block: Op) -> Indices:
+    """Forms in terms of the axes of `block` and of the blocks around it, not of their bindings."""
+    indices = Indices()
+    for op in reversed([block, *query.ancestors(block)]):
+        for axis in axes(op) if isinstance(op, tir.BlockOp) else ():
+            indices.keep(axis)
+    return indices
+
+
+def find_owner(indices: Indices, block: Op, accesses: Sequence[Access]) -> Owner | None:
+    """Which instance of `block` an element belongs to, if `accesses` to one buffer agree on it."""
+    spatial = [indices.leaf(axis) for axis in axes(block, "spatial")]
+    single = {a: a.limits[0] for a in spatial if a.limits and a.limits[0] == a.limits[1]}
+    element = [any_below(None) for _ in accesses[0].index]
+    answers = []
+    for index in {tuple(access.index) for access in accesses}:
+        forms = [indices.substitute(form, single) for form in index]
+        equations = list(zip(forms, element, strict=True))
+        solved = solve(indices, equations, lambda leaf: is_under(leaf, block)) | single
+        answers.append({axis: solved[axis] for axis in spatial if axis in solved})
+    if any(answer != answers[0] for answer in answers):
+        return None
+    return Owner([next(iter(form.terms)) for form in element], answers[0])
+
+
+class Stage:
+    """A block in which each instance of the spatial axes writes elements of its own."""
+
+    def __init__(self, block: Op, assume: Assumptions, indices: Indices | None = None) -> None:
+        self.block, self.assume = block, assume
+        self.indices = indices or indices_within(block)
+        if other := [kind.value for kind in block.kinds if kind.value not in ("spatial", "reduce")]:
+            raise Refusal(f"{label(block)} has an axis of kind `{other[0]}`")
+        self.accesses = [
+            access
+            for access in accesses_in(self.indices, block)
+            if access.root is None or not native.is_inside(access.root, block)
+        ]
+        for access in self.accesses:
+            if access.buffer is None:
+                raise Refusal(f"{label(block)} has other effects than its stores", notes(access))
+        outputs = dict.fromkeys(access.buffer for access in self.accesses if access.writes)
+        if not outputs:
+            raise Refusal(f"{label(block)} writes nothing")
+        self.inputs = [access for access in self.accesses if access.buffer not in outputs]
+        self.owners = {buffer: self._owner(buffer) for buffer in outputs}
+
+    def _owner(self, buffer: ir.Value) -> Owner:
+        own = [access for access in self.accesses if access.buffer == buffer]
+        for other in self.accesses:
+            if other.buffer != buffer and self.meets(own[0], other):
+                raise aliased(buffer, other)
+        owner = find_owner(self.indices, self.block, own)
+        if owner is None or len(owner.axes) < len(axes(self.block, "spatial")):
+            raise Refusal(
+                f"instances of {label(self.block)} may share elements of `{query.name_of(buffer)}`",
+                notes(*own),
+            )
+        return owner
+
+    def meets(self, first: Access, second: Access) -> bool:
+        return share_memory(first, second, self.assume.distinct_parameters)
+
+    @property
+    def reads_its_output(self) -> bool:
+        return any(
+            access.buffer in self.owners and not isinstance(access.op, tir.StoreOp)
+            for access in self.accesses
+        )
+
+    def plan_hoisting(self, anchor: Op) -> Callable[[], None]:
+        block = self.block
+        return plan_hoisting([*block.mins, *block.extents, *native.captures(block)], anchor)
+
+
+def notes(*accesses: Access) -> list[tuple[Op, str]]:
+    return [(access.op, access.describe()) for access in accesses]
+
+
+def aliased(buffer: ir.Value, other: Access) -> Refusal:
+    assert other.buffer is not None
+    name, alias = query.name_of(buffer), query.name_of(other.buffer)
+    verb = "written" if other.writes else "read"
+    return Refusal(f"the memory of `{name}` is also {verb} through `{alias}`", notes(other))
+
+
+def consumers(stage: Stage, buffer: ir.Value) -> list[Op]:
+    """The ops outside `stage` that read `buffer`, a temporary that it alone writes."""
+    name, root = query.name_of(buffer), aliases.root_of(buffer)
+    if not aliases.is_allocation(root):
+        raise Refusal(f"it writes `{name}`, an output of the function")
+    uses = aliases.uses_of(root)
+    readers = []
+    for op in (*uses.accesses, *uses.escapes):
+        if contains(stage.block, op):
+            continue
+        found = [a for a in accesses_in(Indices(), op) if a.root is None or a.root == root]
+        if not found or any(access.buffer is None for access in found):
+            raise Refusal(f"the address of `{name}` is taken", [(op, "it is used here")])
+        for access in found:
+            if access.buffer != buffer:
+                raise aliased(buffer, access)
+            if access.writes:
+                raise Refusal(f"it is not the only writer of `{name}`", notes(access))
+        if not precedes(stage.block, op):
+            raise Refusal(f"`{name}` is read before the block writes it", notes(*found))
+        readers.append(op)
+    return readers
+
+
+def accesses_between(indices: Indices, first: Op, last: Op) -> Iterator[Access]:
+    for statement in statements_between(first, last):
+        yield from accesses_in(indices, statement)
+
+
+def plan_recomputing(stage: Stage, readers: Sequence[Op]) -> Callable[[], None]:
+    """Check that `stage` would compute the same at `readers`. Returns the hoisting it needs."""
+    buffers = list(stage.owners)
+    scope = query.parent(aliases.root_of(buffers[0]).owner)
+    for buffer in buffers[1:]:
+        if contains(other := query.parent(aliases.root_of(buffer).owner), scope):
+            scope = other
+    try:
+        return _plan_within(stage, readers, scope)
+    except Refusal:
+        # A loop that passes no value of the buffer on starts afresh in each iteration.
+        shared = [op for op in query.ancestors(stage.block) if isinstance(op, tir.ForOp)]
+        loop = next((k for k in shared if all(contains(k, op) for op in readers)), None)
+        if loop is None or not all(is_self_contained(loop, buffer) for buffer in buffers):
+            raise
+        return _plan_within(stage, readers, loop)
+
+
+def _plan_within(stage: Stage, readers: Sequence[Op], scope: Op) -> Callable[[], None]:
+    first = last = child_holding(scope, stage.block)
+    for reader in readers:
+        if precedes(last, nest := child_holding(scope, reader)):
+            last = nest
+    hoist = stage.plan_hoisting(first)
+    _require_settled_inputs(stage, scope, list(accesses_between(Indices(), first, last)))
+    return hoist
+
+
+def _require_settled_inputs(stage: Stage, scope: Op, nearby: Sequence[Access]) -> None:
+    """Refuse if one of `nearby` can change an element after `stage` has read it."""
+    for write in nearby:
+        if not write.writes or contains(stage.block, write.op):
+            continue
+        reads = [read for read in stage.inputs if stage.meets(write, read)]
+        if reads and not _is_settled(stage, scope, write, reads, nearby):
+            assert reads[0].buffer is not None
+            reason = f"its input `{query.name_of(reads[0].buffer)}` may change in the meantime"
+            raise Refusal(reason, notes(write))
+
+
+def _is_settled(
+    stage: Stage, scope: Op, write: Access, reads: Sequence[Access], nearby: Sequence[Access]
+) -> bool:
+    if write.root is None or not precedes(write.op, stage.block):
+        return False
+    inner = common_ancestor(write.op, stage.block)
+    shared = list(takewhile(lambda op: op != scope, [inner, *query.ancestors(inner)]))[::-1]
+    if any(isinstance(op, (tir.WhileOp, tir.LaunchThreadOp)) for op in shared):
+        return False
+    loops = [op for op in shared if isinstance(op, tir.ForOp)]
+    ops = {write.op, *(read.op for read in reads)}
+    found = dependences(Indices(), loops, stage.assume.distinct_parameters) if loops else ()
+    if not any({d.write.op, d.other.op} <= ops and d.write.op != d.other.op for d in found):
+        return True
+    # Tiles that overlap write an element twice, but with one value.
+    is_fresh = aliases.is_allocation(write.root) and native.is_inside(write.root, scope)
+    is_defined = is_fresh or is_self_contained(loops[-1], write.root)
+    return is_defined and rewrites_same_values(write, loops[-1], scope, nearby, stage.assume)
+
+
+def rewrites_same_values(
+    write: Access, loop: Op, scope: Op, nearby: Sequence[Access], assume: Assumptions
+) -> bool:
+    """Whether each iteration of `loop` that makes `write` to an element leaves one value there.
+
+    This holds for one run of the body of `scope`, whose accesses are `nearby`.
+    """
+    blocks = [op for op in query.ancestors(write.op) if isinstance(op, tir.BlockOp)]
+    block = next((op for op in reversed(blocks) if contains(loop, op)), None)
+    if block is None or reduces_across(block, loop):
+        return False
+    try:
+        stage = Stage(block, assume)
+        if stage.reads_its_output and initializer(block) is None:
+            return False
+        if any(a.writes and stage.meets(a, write) and not contains(block, a.op) for a in nearby):
+            return False
+        stage.plan_hoisting(child_holding(scope, block))
+        _require_settled_inputs(stage, scope, nearby)
+    except Refusal:
+        return False
+    return True
+
+
+def reduces_across(block: Op, loop: Op) -> bool:
+    """Whether a reduction in `block` goes on in another iteration of `loop` or of a loop around."""
+    indices = Indices()
+    own = indices.leaf(query.variable(loop))
+    return any(
+        leaf is own or (leaf.limits is not None and not is_under(leaf, loop))
+        for axis in axes(block, "reduce")
+        for leaf in indices.of(axis).leaves
+        if leaf.bounds[0] != leaf.bounds[1]
+    )
+
+
+def is_self_contained(loop: Op, buffer: ir.Value) -> bool | None:
+    """Whether each iteration reads only what it wrote to `buffer`. None means "cannot tell"."""
+    indices = Indices()
+    if aliases.root_of(buffer) != buffer or not isinstance(buffer.owner, query.BUFFER_DEFINITIONS):
+        return None
+    if (accesses := regions.accesses_of(indices, buffer)) is None:
+        return None
+    inside = [access for access in accesses if contains(loop, access.op)]
+    for access in inside:
+        init = query.enclosing(access.op, tir.InitOp)
+        if init is not None and reduces_across(query.parent(init), loop):
+            return False
+    return privacy.is_private(indices, loop, buffer.owner, inside)
+
+
+def is_used_only_in(loop: Op, buffer: ir.Value) -> bool:
+    if not aliases.is_allocation(buffer):
+        return False
+    uses = aliases.uses_of(buffer)
+    return all(contains(loop, op) for op in (*uses.accesses, *uses.escapes))
+
+
+def is_temporary_of(loop: Op, buffer: ir.Value) -> bool:
+    """Whether no value in `buffer` outlives the iteration of `loop` that wrote it."""
+    return is_used_only_in(loop, buffer) and bool(is_self_contained(loop, buffer))

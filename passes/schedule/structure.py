@@ -1,0 +1,192 @@
+"""Finding the way around blocks and loops, and the edits that the primitives share."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from mlir import ir
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis.linear import Linear
+from ..core import build, query, types
+from ..core.emit import emit
+from ..errors import error_at
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    """What a primitive may take for granted. The defaults are those of TVM's schedules."""
+
+    distinct_parameters: bool = True
+    """Parameters do not overlap, even in a function without `tirx.noalias`."""
+    reassociation: bool = True
+    """A block's `reduce` axes may be visited in any order, which can change float rounding."""
+
+
+DEFAULT = Assumptions()
+STRICT = Assumptions(distinct_parameters=False, reassociation=False)
+"""For schedules that nobody asked for: every result stays the same to the bit."""
+
+
+class Refusal(Exception):
+    """Why a primitive does not apply. `primitive` turns it into an `Error`."""
+
+    def __init__(self, reason: str, notes: Iterable[tuple[Op, str]] = ()) -> None:
+        super().__init__(reason)
+        self.notes = list(notes)
+
+
+@contextmanager
+def primitive(action: str, subject: Op) -> Iterator[None]:
+    """Build at the location of `subject`, and report a `Refusal` there."""
+    with subject.context, subject.location:
+        try:
+            yield
+        except Refusal as refusal:
+            message = f"{action} {label(subject)}: {refusal}"
+            raise error_at(subject, message, refusal.notes) from None
+
+
+def label(op: Op) -> str:
+    if isinstance(op, tir.BlockOp):
+        return f'block "{op.block_name.value}"'
+    if isinstance(op, tir.ForOp):
+        return f"loop `{query.name_of(query.variable(op))}`"
+    return f"`{op.operation.name}`"
+
+
+def loops_around(op: Op) -> list[Op]:
+    """The loops between `op` and the block that holds it, outermost first."""
+    loops = []
+    for above in query.ancestors(op):
+        if isinstance(above, tir.BlockOp):
+            break
+        if isinstance(above, tir.ForOp):
+            loops.append(above)
+    return loops[::-1]
+
+
+def contains(outer: Op, inner: Op) -> bool:
+    return any(above == outer for above in query.ancestors(inner))
+
+
+def child_holding(outer: Op, inner: Op) -> Op:
+    """The statement of `outer` that is `inner` or holds it."""
+    while (above := query.parent(inner)) != outer:
+        inner = above
+    return inner
+
+
+def common_ancestor(first: Op, second: Op) -> Op:
+    around = set(query.ancestors(first))
+    return next(above for above in query.ancestors(second) if above in around)
+
+
+def precedes(first: Op, second: Op) -> bool:
+    """Whether `first` ends before `second` begins, on one path through the program text."""
+    outer = common_ancestor(first, second)
+    a, b = (child_holding(outer, op).operation for op in (first, second))
+    return a != b and a.block == b.block and bool(a.is_before_in_block(b))
+
+
+def statements_between(first: Op, last: Op) -> list[Op]:
+    """The siblings from `first` to `last`, with both."""
+    siblings = list(first.operation.block.operations)
+    return siblings[siblings.index(first) : siblings.index(last) + 1]
+
+
+def require_only_loops(outer: Op, inner: Op) -> None:
+    while (inner := query.parent(inner)) != outer:
+        if not isinstance(inner, tir.ForOp):
+            raise Refusal(f"{label(inner)} is in the way", [(inner, "only loops may be here")])
+
+
+def require_no_assertion(first: Op, last: Op) -> None:
+    """A block may not move up past a check that it may rely on."""
+    for statement in statements_between(first, last):
+        if isinstance(statement, tir.AssertOp) or native.find(statement, tir.AssertOp):
+            raise Refusal("it would overtake an assertion", [(statement, "the assertion is here")])
+
+
+def axes(block: Op, kind: str | None = None) -> list[ir.Value]:
+    pairs = zip(query.body(block).arguments, block.kinds, strict=True)
+    return [axis for axis, own in pairs if kind in (None, own.value)]
+
+
+def initializer(block: Op) -> Op:
+    return next((op for op in query.body(block).operations if isinstance(op, tir.InitOp)), None)
+
+
+def rebind(block: Op, bindings: Sequence[ir.Value], predicate: ir.Value | None) -> None:
+    guard = [] if predicate is None else [predicate]
+    operands, attributes = build.segments(bindings, block.mins, block.extents, guard)
+    native.set_operands(block, operands)
+    for key, attribute in attributes.items():
+        block.attributes[key] = attribute
+
+
+def at_most(small: Linear, large: Linear) -> ir.Value:
+    """The condition `small <= large`."""
+    is_wide = any(leaf.value.type.width > 32 for leaf in small.leaves | large.leaves)
+    type_ = types.integer(64 if is_wide or max(small.constant, large.constant) >> 30 > 0 else 32)
+    if large.terms and not small.terms:
+        return build.compare("le", emit(small, type_), emit(large, type_))
+    return build.compare("lt", emit(small, type_), emit(large + 1, type_))
+
+
+def restrict(block: Op, condition: ir.Value) -> None:
+    """Run `block` only where `condition` holds too."""
+    if block.predicate is not None:
+        with ir.InsertionPoint(block):
+            condition = build.logical_and(block.predicate, condition)
+    rebind(block, block.bindings, condition)
+
+
+def plan_hoisting(values: Iterable[ir.Value], anchor: Op) -> Callable[[], None]:
+    """Check that `values` can be defined before `anchor`, and return the edit that does it."""
+    moved: dict[Op, None] = {}
+
+    def visit(value: ir.Value, needed: ir.Value) -> None:
+        op, is_argument = query.definer(value), isinstance(value.owner, ir.Block)
+        if op in moved or (contains(op, anchor) if is_argument else _dominates(op, anchor)):
+            return
+        is_sibling = not is_argument and op.operation.block == anchor.operation.block
+        is_free = not op.regions and native.is_speculatable(op)
+        if not (is_free or (is_sibling and isinstance(op, tir.AllocBufferOp))):
+            what, source = (_name(item) for item in (needed, value))
+            blame = f"{what} depends on {source}, which" if needed != value else what
+            raise Refusal(f"{blame} has no value at the new place", [(op, f"{source} is here")])
+        for operand in op.operands:
+            visit(operand, needed)
+        moved[op] = None
+
+    for value in values:
+        visit(value, value)
+
+    def hoist() -> None:
+        for op in moved:
+            op.move_before(anchor)
+
+    return hoist
+
+
+def _name(value: ir.Value) -> str:
+    name = query.name_of(value)
+    return f"`{name}`" if name else f"a `{query.definer(value).operation.name}`"
+
+
+def _dominates(op: Op, user: Op) -> bool:
+    return contains(query.parent(op), user) and precedes(op, user)
+
+
+def remove_empty_loops(loop: Op) -> None:
+    """Erase `loop` and the loops around it while they do nothing. Their declarations stay."""
+    while isinstance(loop, tir.ForOp) and native.only_reads(loop):
+        for declaration in native.find(loop, tir.DeclBufferOp):
+            # One that depends on the loop has no users left, and goes with it.
+            with suppress(Refusal):
+                plan_hoisting([declaration.buffer], loop)()
+        above = query.parent(loop)
+        loop.erase()
+        loop = above
