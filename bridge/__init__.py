@@ -1,8 +1,19 @@
 """Compile Apache TVM's TIR through MLIR. The names in `__all__` are the public API."""
 
-from .api import apply
+from .api import apply, compile, lower
+from .binary.executable import Executable
 from .interop import as_mlir_pass, as_tvm_pass
 from .passes.errors import Error
 from .sources import from_tir, to_tir
 
-__all__ = ["Error", "apply", "as_mlir_pass", "as_tvm_pass", "from_tir", "to_tir"]
+__all__ = [
+    "Error",
+    "Executable",
+    "apply",
+    "as_mlir_pass",
+    "as_tvm_pass",
+    "compile",
+    "from_tir",
+    "lower",
+    "to_tir",
+]

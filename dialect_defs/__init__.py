@@ -17,5 +17,7 @@ def register(context: ir.Context) -> ir.Context:
     registry = ir.DialectRegistry()
     native.register_dialect(registry)
     context.append_dialect_registry(registry)
-    context.get_dialect_descriptor("tir")
+    # Building an op of a dialect that is not loaded aborts, so load those that passes emit.
+    for name in ("tir", "arith", "cf", "func", "llvm", "math", "memref", "scf", "ub", "vector"):
+        context.get_dialect_descriptor(name)
     return context

@@ -5,7 +5,7 @@ from typing import Any
 
 from mlir import ir
 
-from ...dialect import tir
+from ...dialect import native, tir
 from ...dialect.native import Op
 from .attributes import annotation
 
@@ -99,6 +99,14 @@ def exported_name(function: Op) -> str | None:
     if visibility is not None and visibility.value != "public":
         return None
     return str(annotation(function, "global_symbol", function.sym_name.value))
+
+
+def result_type(function: Op) -> ir.Type | None:
+    """TVMScript lets a function return a value without saying so in its signature."""
+    if function.result_type is not None:
+        return ir.TypeAttr(function.result_type).value
+    returned = (op.value for op in native.find(function, tir.ReturnOp))
+    return next((value.type for value in returned if value is not None), None)
 
 
 def thread_axis(op: Op) -> str | None:

@@ -1,0 +1,1 @@
+"""From the `llvm` level to objects and libraries, and running them."""

@@ -1,0 +1,57 @@
+"""Where a buffer's elements lie, in elements past its data pointer."""
+
+from collections.abc import Sequence
+
+from mlir import ir
+
+from ...dialect import tir
+from ...dialect.native import Op
+from .indices import Indices
+from .linear import Linear
+
+
+def matched_region(buffer: ir.Value) -> Op:
+    """The `tir.region` that `buffer` is matched to, else None."""
+    op: Op = buffer.owner
+    is_match = isinstance(op, tir.MatchBufferOp) and isinstance(op.source.owner, tir.RegionOp)
+    return op.source.owner if is_match else None
+
+
+def strides_of(indices: Indices, buffer: ir.Value) -> list[Linear]:
+    op: Op = buffer.owner
+    if (region := matched_region(buffer)) is not None:
+        outer = strides_of(indices, region.buffer)
+        return outer[len(outer) - len(op.shape) :]
+    if len(op.strides):
+        return [indices.of(stride) for stride in op.strides]
+    strides, stride = [], Linear(1)
+    for extent in reversed(list(op.shape)):
+        strides.append(stride)
+        stride = indices.multiply(stride, indices.of(extent))
+    return strides[::-1]
+
+
+def offset_of(indices: Indices, buffer: ir.Value, position: Sequence[Linear] = ()) -> Linear:
+    """The offset of the element at `position`, whose missing trailing indices are zero."""
+    op: Op = buffer.owner
+    if (region := matched_region(buffer)) is not None:
+        total = offset_of(indices, region.buffer, [indices.of(start) for start in region.mins])
+    else:
+        total = sum(map(indices.of, op.offset), Linear())
+    for index, stride in zip(position, strides_of(indices, buffer), strict=False):
+        total += indices.multiply(index, stride)
+    return indices.recombine(total)
+
+
+def size_of(indices: Indices, buffer: ir.Value) -> Linear:
+    """One more than the offset of the last element."""
+    op: Op = buffer.owner
+    extents = [indices.of(extent) for extent in op.shape]
+    if any(extent == 0 for extent in extents):
+        return Linear()
+    size = offset_of(indices, buffer, [extent - 1 for extent in extents]) + 1
+    if len(op.strides):
+        # Keep the padding after the last row, which vector accesses may reach into.
+        padded = offset_of(indices, buffer, extents[:1])
+        return padded if (padded - size).bounds[0] >= 0 else size
+    return size

@@ -1,0 +1,81 @@
+"""Index forms as constraints for isl, which answers exactly what intervals cannot."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from .linear import Atom, Linear
+
+_MAX_OPERATIONS = 3_000_000
+
+
+class NotAffine(Exception):
+    """A form multiplies or divides by something that varies, or depends on varying data."""
+
+
+class Encoder:
+    """Spells forms in isl's syntax.
+
+    Each leaf that `varies` must be given a name by the caller. All else becomes a parameter,
+    and so does any product or quotient of parameters that isl cannot express.
+    """
+
+    def __init__(self, varies: Callable[[Atom], bool]) -> None:
+        self._varies = varies
+        self._parameters: dict[Atom, str] = {}
+        self._context: list[str] = []
+
+    def form(self, form: Linear, names: dict[Atom, str]) -> str:
+        terms = [f"{factor}*{self._atom(atom, names)}" for atom, factor in form.terms.items()]
+        return f"({' + '.join([str(form.constant), *terms])})".replace("+ -", "- ")
+
+    def _atom(self, atom: Atom, names: dict[Atom, str]) -> str:
+        if atom in names:
+            return names[atom]
+        if atom.kind in ("min", "max"):
+            return f"{atom.kind}({', '.join(self.form(side, names) for side in atom.operands)})"
+        divisor = atom.operands[1].as_constant if atom.kind.startswith("floor") else None
+        if divisor is not None and divisor > 0:
+            dividend = self.form(atom.operands[0], names)
+            if atom.kind == "floordiv":
+                return f"floor({dividend}/{divisor})"
+            return f"({dividend} mod {divisor})"
+        if any(map(self._varies, atom.leaves)):
+            raise NotAffine
+        return self._parameter(atom)
+
+    def _parameter(self, atom: Atom) -> str:
+        if atom not in self._parameters:
+            name = self._parameters[atom] = f"p{len(self._parameters)}"
+            for limit, relation in zip(atom.bounds, (">=", "<="), strict=True):
+                if isinstance(limit, int):
+                    self._context.append(f"{name} {relation} {limit}")
+            if atom.limits:
+                first, last = (self.form(limit, {}) for limit in atom.limits)
+                self._context.append(f"{first} <= {name} <= {last}")
+        return self._parameters[atom]
+
+    def is_covered(
+        self, variables: Sequence[str], required: Sequence[str], covers: Iterable[str]
+    ) -> bool | None:
+        """Whether each point that meets `required` meets one of `covers`; None if too hard."""
+        import islpy as isl
+
+        context = isl.Context()
+        context.set_max_operations(_MAX_OPERATIONS)
+        space = f"[{', '.join(self._parameters.values())}] -> {{ [{', '.join(variables)}] : "
+
+        def read(condition: str) -> Any:
+            return isl.Set.read_from_str(context, f"{space}{condition} }}")
+
+        try:
+            rest = read(conjunction([*self._context, *required]))
+            for cover in covers:
+                if (rest := rest.subtract(read(cover))).is_empty():
+                    return True
+            return bool(rest.is_empty())
+        except isl.Error:
+            return None
+
+
+def conjunction(constraints: Sequence[str]) -> str:
+    return " and ".join(constraints) or "true"

@@ -1,0 +1,140 @@
+"""The boxes of a buffer that ops access, and one box around many of them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from mlir import ir
+
+from ...dialect import tir
+from ...dialect.native import Op
+from ..core import query, types
+from . import aliases, bounds
+from .indices import Indices
+from .linear import Atom, Linear
+
+
+@dataclass(frozen=True)
+class Span:
+    """The indices `first` to `last` of one axis, both included."""
+
+    first: Linear
+    last: Linear
+
+
+@dataclass(frozen=True)
+class Access:
+    """`op` touches elements inside `box`, in which None stands for any index."""
+
+    op: Op
+    box: tuple[Span | None, ...]
+    reads: bool
+    writes: bool
+    is_dense: bool = True
+    """Whether it touches every element of the box."""
+
+
+def _span(indices: Indices, index: ir.Value) -> tuple[Span | None, bool]:
+    if not isinstance(index.type, ir.VectorType):
+        form = indices.of(index)
+        return Span(form, form), True
+    op: Op = index.owner
+    stride = query.constant(op.stride) if isinstance(op, tir.RampOp) else None
+    if stride is None or not types.is_index(op.base.type) or index.type.scalable:
+        return None, False
+    base, reach = indices.of(op.base), stride * (types.lanes(index.type) - 1)
+    return Span(base + min(reach, 0), base + max(reach, 0)), abs(stride) == 1
+
+
+def access_of(indices: Indices, op: Op) -> Access:
+    """A load or store, in the coordinates of the buffer that it names."""
+    spans = [_span(indices, index) for index in op.indices]
+    is_store = isinstance(op, tir.StoreOp)
+    is_dense = op.mask is None and all(dense for _, dense in spans)
+    return Access(op, tuple(span for span, _ in spans), not is_store, is_store, is_dense)
+
+
+def region_box(indices: Indices, region: Op) -> tuple[Span, ...]:
+    starts = [indices.of(start) for start in region.mins]
+    return tuple(
+        Span(start, start + indices.of(extent) - 1)
+        for start, extent in zip(starts, region.extents, strict=True)
+    )
+
+
+def _is_listed(match: Op, signature: type) -> bool:
+    buffer = match.source.owner.buffer
+    return any(
+        region.owner.buffer == buffer
+        for op in match.operation.block.operations
+        if isinstance(op, signature)
+        for region in op.operands
+    )
+
+
+def _through_match(indices: Indices, match: Op) -> list[Access]:
+    box = region_box(indices, match.source.owner)
+    inner = accesses_of(indices, match.result)
+    if inner is None:
+        # An intrinsic takes the view's address; only the block's signature says what for.
+        reads, writes = _is_listed(match, tir.ReadsOp), _is_listed(match, tir.WritesOp)
+        return [Access(match, box, reads or not writes, writes or not reads, is_dense=writes)]
+    leading = len(box) - len(match.shape)
+
+    def shift(access: Access) -> Access:
+        spans = [
+            outer if span is None else Span(outer.first + span.first, outer.first + span.last)
+            for outer, span in zip(box[leading:], access.box, strict=True)
+        ]
+        is_dense = access.is_dense and None not in access.box
+        return replace(access, box=(*box[:leading], *spans), is_dense=is_dense)
+
+    return [shift(access) for access in inner]
+
+
+def accesses_of(indices: Indices, buffer: ir.Value) -> list[Access] | None:
+    """All accesses to `buffer`, in its own coordinates and in no set order.
+
+    None if its address is taken, as by a `tir.decl_buffer`: then anything may be accessed.
+    """
+    found: list[Access] = []
+    for op in query.users(buffer):
+        if isinstance(op, (tir.LoadOp, tir.StoreOp)):
+            found.append(access_of(indices, op))
+        elif isinstance(op, tir.RegionOp):
+            for user in query.users(op.result):
+                if isinstance(user, tir.MatchBufferOp):
+                    found += _through_match(indices, user)
+        elif not isinstance(op, tir.BufferDataOp) or not _is_only_annotated(op.result):
+            return None
+    return found
+
+
+def _is_only_annotated(pointer: ir.Value) -> bool:
+    uses = aliases.uses_of(pointer)
+    return not uses.views and not uses.escapes
+
+
+def relax(
+    indices: Indices, span: Span, varies: Callable[[Atom], bool], facts: bounds.Facts = ()
+) -> Span | None:
+    """A span in which no varying leaf occurs, and that holds `span` for all their values."""
+    candidates = []
+    (first, rising), (last, falling) = span.first.partition(varies), span.last.partition(varies)
+    low, high = bounds.interval(rising, facts)[0], bounds.interval(falling, facts)[1]
+    if isinstance(low, int) and isinstance(high, int):
+        candidates.append(Span(first + low, last + high))
+    lowest = bounds.bound(indices, span.first, varies, upper=False)
+    highest = bounds.bound(indices, span.last, varies, upper=True)
+    if lowest is not None and highest is not None:
+        candidates.append(Span(lowest, highest))
+    return min(candidates, key=lambda found: (found.last - found.first).bounds[1], default=None)
+
+
+def fixed_size_hull(spans: Sequence[Span]) -> tuple[Linear, int] | None:
+    """The start and the constant extent of a span around all of `spans`, if there is one."""
+    origin = spans[0].first
+    low = min((span.first - origin).bounds[0] for span in spans)
+    high = max((span.last - origin).bounds[1] for span in spans)
+    if not isinstance(low, int) or not isinstance(high, int):
+        return None
+    return origin + low, max(high - low + 1, 1)

@@ -1,0 +1,1 @@
+"""From the `lowered` level to stock dialects."""

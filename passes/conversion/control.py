@@ -1,0 +1,139 @@
+"""Rules for loops, branches, assertions and calls."""
+
+from functools import partial
+
+from mlir import ir
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..core import build, query, types
+from ..errors import error_at
+from .arithmetic import convert_number
+from .lowering import Lowering, arith, branch, constant, index_constant, require, rule, stock_type
+
+
+def _serial_loop(lowering: Lowering, op: Op) -> None:
+    # A narrow or unsigned variable is counted in 64 bits, where its end cannot wrap.
+    own = op.min.type
+    counter = own if types.is_index(own) else types.integer(64)
+    start, extent, *step = (convert_number(lowering[x], own, counter) for x in op.operands)
+    bounds = [start, arith("addi", start, extent), step[0] if step else constant(1, counter)]
+    body = build.add_block(build.create("scf.for", bounds, [], 1), 0, [counter])
+    with ir.InsertionPoint(body):
+        lowering.values[query.variable(op)] = convert_number(body.arguments[0], counter, own)
+        lowering.statements(query.body(op))
+        build.create("scf.yield")
+
+
+def _parallel_loop(lowering: Lowering, op: Op) -> None:
+    start, extent = lowering.index(op.min), lowering.index(op.extent)
+    step = index_constant(1) if op.step is None else lowering.index(op.step)
+    operands, segments = build.segments([start], [arith("addi", start, extent)], [step], [])
+    loop = build.create("scf.parallel", operands, [], 1, **segments)
+    with lowering.frame(body := build.add_block(loop, 0, [start.type]), is_parallel=True):
+        variable = build.value("arith.index_cast", [body.arguments[0]], stock_type(op.min.type))
+        lowering.values[query.variable(op)] = variable
+        lowering.statements(query.body(op))
+        build.create("scf.reduce")
+
+
+@rule(tir.ForOp)
+def _for(lowering: Lowering, op: Op) -> None:
+    if query.thread_axis(op):
+        _thread(lowering, op)
+    if op.step is not None and (step := query.constant(op.step)) is not None and step <= 0:
+        raise error_at(op, f"the step of a loop must be positive, not {step}")
+    # One level of threads is enough, and TVM's pool refuses a nested launch.
+    if op.kind.value == "parallel" and not lowering.frames[-1].is_parallel:
+        _parallel_loop(lowering, op)
+    else:
+        _serial_loop(lowering, op)
+
+
+@rule(tir.LaunchThreadOp)
+def _thread(lowering: Lowering, op: Op) -> None:
+    raise error_at(op, f"a loop bound to `{query.thread_axis(op)}` needs a GPU target")
+
+
+@rule(tir.WhileOp)
+def _while(lowering: Lowering, op: Op) -> None:
+    loop, (condition, body) = build.create("scf.while", [], [], 2), query.branches(op)
+    with ir.InsertionPoint(build.add_block(loop, 0)):
+        build.create("scf.condition", lowering.expression(condition))
+    with ir.InsertionPoint(build.add_block(loop, 1)):
+        lowering.statements(body)
+        build.create("scf.yield")
+
+
+@rule(tir.IfOp)
+def _if(lowering: Lowering, op: Op) -> None:
+    fills = [partial(lowering.statements, block) for block in query.branches(op)]
+    branch(lowering[op.condition], [], *fills)
+
+
+@rule(tir.AttrOp, tir.ReduceScopeOp)
+def _scope(lowering: Lowering, op: Op) -> None:
+    lowering.statements(query.body(op))
+
+
+@rule(tir.AssertOp)
+def _assert(lowering: Lowering, op: Op) -> None:
+    require(lowering[op.condition], op.error.value, "".join(part.value for part in op.parts))
+
+
+@rule(tir.ReturnOp)
+def _return(lowering: Lowering, op: Op) -> None:
+    if query.body(lowering.function).operations[-1] != op:
+        _early_exit(lowering, op)
+
+
+@rule(tir.BreakOp, tir.ContinueOp)
+def _early_exit(lowering: Lowering, op: Op) -> None:
+    raise error_at(op, "stock loops have no early exit; run `tir-lower-early-exits` first")
+
+
+@rule(tir.BlockOp, tir.RegionOp)
+def _block(lowering: Lowering, op: Op) -> None:
+    raise error_at(op, "blocks must be lowered first; lower the module to `lowered`")
+
+
+def adapt(lowering: Lowering, user: Op, value: ir.Value, wanted: ir.Type) -> ir.Value:
+    """The converted `value`, for an argument or a result of the dialect's type `wanted`."""
+    if value not in lowering.values or types.is_tensor(wanted):
+        raise error_at(user, "a tensor is passed to a function; run `tir-unpack-calls` first")
+    if types.is_number(value.type) != types.is_number(wanted) or (
+        types.lanes(value.type) != types.lanes(wanted)
+    ):
+        raise error_at(user, f"a value of type {value.type} is given where {wanted} is needed")
+    if not types.is_number(wanted):
+        return lowering[value]
+    return convert_number(lowering[value], value.type, wanted)
+
+
+@rule(tir.CallOp)
+def _call(lowering: Lowering, op: Op) -> ir.Value | None:
+    callee = lowering.symbols.lookup(op.callee.value)
+    arguments = [
+        adapt(lowering, op, argument, parameter.type)
+        for argument, parameter in zip(op.args, query.body(callee).arguments, strict=True)
+    ]
+    returned = query.result_type(callee)
+    results = [] if returned is None else [stock_type(returned)]
+    call = build.create("func.call", arguments, results, callee=op.callee)
+    if op.value is None or returned is None:
+        return None
+    if types.is_number(returned) and types.is_number(op.value.type):
+        return convert_number(call.result, returned, op.value.type)
+    return call.result
+
+
+@rule(tir.CallExternOp)
+def _call_extern(lowering: Lowering, op: Op) -> ir.Value | None:
+    if not op.callee.value or "\0" in op.callee.value:
+        raise error_at(op, "this is not the name of a C function")
+    result = None if op.value is None else stock_type(op.value.type)
+    pure = native.is_effect_free(op)
+    value: ir.Value | None = lowering.symbols.call(
+        op.callee.value, lowering.operands(op), result, pure
+    )
+    return value

@@ -1,0 +1,101 @@
+"""The conversion pass: each `tir.func` becomes a `func.func`."""
+
+from mlir import ir
+from mlir.rewrite import PatternRewriter
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..core import build, query, types
+from ..core.attributes import annotate, annotation
+from ..core.registry import module_pass
+from ..core.rewriting import REWRITTEN, erase, rewrite
+from ..core.target import target_of
+from ..errors import error_at
+from .control import adapt
+from .lowering import Lowering, stock_type, zero
+from .signatures import describe_parameter
+from .symbols import Symbols
+
+_DEVICE_TYPES = {"llvm": 1, "c": 1, "cuda": 2}
+"""DLPack's number for the device whose memory a target's tensors are in."""
+
+
+def _returned_values(lowering: Lowering, type_: ir.Type | None) -> list[ir.Value]:
+    if type_ is None:
+        return []
+    ops = query.body(lowering.function).operations
+    last = ops[-1] if len(ops) else None
+    if isinstance(last, tir.ReturnOp) and last.value is not None:
+        return [adapt(lowering, last, last.value, type_)]
+    return [zero(stock_type(type_))]
+
+
+def convert_function(function: Op, symbols: Symbols) -> None:
+    if (kind := target_of(function).kind) not in _DEVICE_TYPES:
+        raise error_at(function, f"the target kind `{kind}` is not supported")
+    parameters, returned = list(query.body(function).arguments), query.result_type(function)
+    described = [describe_parameter(parameter) for parameter in parameters]
+    inputs = [type_ for type_, _ in described]
+    results = [] if returned is None else [stock_type(returned)]
+    exported = query.exported_name(function)
+    converted = build.create(
+        "func.func",
+        [],
+        [],
+        1,
+        sym_name=function.sym_name,
+        sym_visibility=None if exported else "private",
+        function_type=ir.TypeAttr.get(ir.FunctionType.get(inputs, results)),
+        arg_attrs=[attributes for _, attributes in described] or None,
+        res_attrs=[{"tir.dtype": types.to_dtype(returned)}]
+        if returned and types.is_number(returned)
+        else None,
+        **{
+            "tir.export": exported if exported != function.sym_name.value else None,
+            "tir.entry": build.flag(bool(annotation(function, "tirx.is_entry_func"))),
+            "tir.device_type": None if _DEVICE_TYPES[kind] == 1 else _DEVICE_TYPES[kind],
+        },
+    )
+    lowering, body = Lowering(function, symbols), build.add_block(converted, 0, inputs)
+    lowering.values.update(zip(parameters, body.arguments, strict=True))
+    with lowering.frame(body):
+        lowering.statements(query.body(function))
+        build.create("func.return", _returned_values(lowering, returned))
+
+
+def _rename_shadowing_functions(module: Op) -> None:
+    """A kernel may have the name of a C function that the module calls, such as `erf`."""
+    external = {call.callee.value for call in native.find(module, tir.CallExternOp)}
+    external |= {
+        op.callee.value + end for op in native.find(module, tir.MathOp) for end in ("", "f")
+    }
+    symbols = Symbols(module)
+    for function in query.functions(module):
+        if (name := function.sym_name.value) in external:
+            if exported := query.exported_name(function):
+                annotate(function, "global_symbol", exported)
+            renamed = symbols.unique(name)
+            for caller in query.functions(module):
+                ir.SymbolTable.replace_all_symbol_uses(name, renamed, caller)
+            function.attributes["sym_name"] = ir.StringAttr.get(renamed)
+
+
+@module_pass("convert-tir-to-upstream")
+def convert_tir_to_upstream(module: Op) -> None:
+    """Convert flat, block-free functions to `func`, `scf`, `arith`, `math`, `memref` and `vector`.
+
+    Tensors become memref arguments, and a failure is a `cf.assert`. The `llvm` dialect is used for
+    raw pointers, retyped views and calls of C functions.
+    """
+    _rename_shadowing_functions(module)
+    symbols = Symbols(module)
+
+    def convert(function: Op, rewriter: PatternRewriter) -> bool:
+        convert_function(function, symbols)
+        return REWRITTEN
+
+    # A call needs the `tir` signature of its callee, so the originals go last.
+    rewrite(module, {tir.FuncOp: convert})
+    rewrite(module, {tir.FuncOp: erase})
+    if "tir.attrs" in module.attributes:
+        del module.attributes["tir.attrs"]

@@ -1,0 +1,208 @@
+"""The driver that converts one function, and the tables of rules that it applies.
+
+The bindings have no dialect conversion, and types change here. So a pattern on `tir.func` builds
+the new function in one pass: each op's rule reads converted operands and returns new results.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from mlir import ir
+
+from ...dialect import tir
+from ...dialect.native import Op
+from ..analysis.indices import Indices
+from ..core import build, query, types
+from ..core.target import target_of
+from ..errors import error_at
+from .symbols import Symbols
+
+if TYPE_CHECKING:
+    from .memory import Memory
+
+Rule = Callable[["Lowering", Op], "ir.Value | None"]
+"""Builds the stock ops for one op, and returns its converted result if it has one."""
+
+_RULES: dict[Any, Rule] = {}
+
+
+def rule(*keys: Any) -> Callable[[Rule], Rule]:
+    """Register a rule for op classes, or for `tir.intrinsic` callees such as "tirx.undef"."""
+
+    def register(function: Rule) -> Rule:
+        _RULES.update(dict.fromkeys(keys, function))
+        return function
+
+    return register
+
+
+def pointer_type() -> ir.Type:
+    return ir.Type.parse("!llvm.ptr")
+
+
+def stock_type(type_: ir.Type) -> ir.Type:
+    """Stock integers have no sign, and LLVM's pointers no element type."""
+    if not types.is_number(type_):
+        return pointer_type()
+    scalar = types.scalar_of(type_)
+    if isinstance(scalar, ir.IntegerType) and scalar.is_unsigned:
+        return types.like(type_, types.integer(scalar.width))
+    return type_
+
+
+@dataclass
+class Frame:
+    """A function or the body of a parallel loop: what has stack memory of its own."""
+
+    block: ir.Block
+    is_parallel: bool = False
+    stack_bytes: int = 0
+
+    @property
+    def start(self) -> ir.InsertionPoint:
+        return ir.InsertionPoint.at_block_begin(self.block)
+
+
+@dataclass
+class Lowering:
+    function: Op
+    symbols: Symbols
+    values: dict[ir.Value, ir.Value] = field(default_factory=dict)
+    memories: dict[ir.Value, Memory] = field(default_factory=dict)
+    """What each buffer has become."""
+    indices: Indices = field(default_factory=Indices)
+    frames: list[Frame] = field(default_factory=list)
+    cleanups: list[list[Callable[[], object]]] = field(default_factory=list)
+    """For each open statement region, what to build at its end."""
+    rules: dict[Any, Rule] = field(default_factory=dict)
+    """Rules that take the place of the registered ones, as in a GPU kernel."""
+
+    def __getitem__(self, value: ir.Value) -> ir.Value:
+        return self.values[value]
+
+    def operands(self, op: Op) -> list[ir.Value]:
+        if any(types.is_buffer(operand.type) for operand in op.operands):
+            raise error_at(op, "a buffer cannot be passed here; pass its `data` or an address")
+        return [self.values[operand] for operand in op.operands]
+
+    def convert(self, op: Op) -> None:
+        key = op.callee.value if isinstance(op, tir.IntrinsicOp) else type(op)
+        if (convert := self.rules.get(key) or _RULES.get(key)) is None:
+            what = f"the intrinsic `{key}`" if isinstance(key, str) else f"`{op.operation.name}`"
+            raise error_at(op, f"{what} is not supported for target `{target_of(op).kind}`")
+        with op.location:
+            result = convert(self, op)
+            if len(op.results) and not types.is_buffer(op.results[0].type):
+                # TIR gives many statement-like intrinsics a type, and no meaningful value.
+                self.values[op.results[0]] = result or zero(stock_type(op.results[0].type))
+
+    def statements(self, block: ir.Block) -> None:
+        """Convert a statement region at the insertion point."""
+        self.cleanups.append([])
+        for op in block.operations:
+            self.convert(op)
+        for cleanup in reversed(self.cleanups.pop()):
+            cleanup()
+
+    def expression(self, block: ir.Block) -> list[ir.Value]:
+        """Convert a region that ends in `tir.yield`, and return the converted values."""
+        for op in list(block.operations)[:-1]:
+            self.convert(op)
+        return [self.values[value] for value in query.yielded(block)]
+
+    @contextmanager
+    def frame(self, block: ir.Block, is_parallel: bool = False) -> Iterator[None]:
+        self.frames.append(Frame(block, is_parallel))
+        with ir.InsertionPoint(block):
+            yield
+        self.frames.pop()
+
+    def index(self, value: ir.Value) -> ir.Value:
+        """A scalar integer of the `tir` function as an `index`."""
+        if (number := query.constant(value)) is not None:
+            return index_constant(number)
+        name = "arith.index_cast" if types.is_signed(value.type) else "arith.index_castui"
+        return build.value(name, [self.values[value]], ir.IndexType.get())
+
+
+# Builders of stock ops
+
+
+def constant(number: float, type_: ir.Type) -> ir.Value:
+    attribute = build.number_attribute(number, types.scalar_of(type_))
+    if isinstance(type_, ir.VectorType):
+        attribute = ir.DenseElementsAttr.get_splat(type_, attribute)
+    return build.value("arith.constant", [], type_, value=attribute)
+
+
+def index_constant(number: int) -> ir.Value:
+    return constant(number, ir.IndexType.get())
+
+
+def zero(type_: ir.Type) -> ir.Value:
+    is_number = types.is_number(type_)
+    return constant(0, type_) if is_number else build.value("llvm.mlir.zero", [], type_)
+
+
+def arith(name: str, *operands: ir.Value | float, **attributes: Any) -> ir.Value:
+    """`arith.<name>` of operands of one type, of which some may be plain numbers."""
+    type_ = next(operand.type for operand in operands if isinstance(operand, ir.Value))
+    values = [x if isinstance(x, ir.Value) else constant(x, type_) for x in operands]
+    return build.value(f"arith.{name}", values, type_, **attributes)
+
+
+_INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+_FLOAT_PREDICATES = {"oeq": 1, "ogt": 2, "oge": 3, "olt": 4, "ole": 5, "une": 13, "uno": 14}
+
+
+def compare(predicate: str, lhs: ir.Value, rhs: ir.Value | float) -> ir.Value:
+    """`arith.cmpi` or `arith.cmpf`, by the name of the predicate."""
+    operands = [lhs, rhs if isinstance(rhs, ir.Value) else constant(rhs, lhs.type)]
+    result = types.like(lhs.type, types.integer(1))
+    if types.is_float(lhs.type):
+        return build.value("arith.cmpf", operands, result, predicate=_FLOAT_PREDICATES[predicate])
+    return build.value(
+        "arith.cmpi", operands, result, predicate=_INTEGER_PREDICATES.index(predicate)
+    )
+
+
+def select(condition: ir.Value, if_true: ir.Value, if_false: ir.Value) -> ir.Value:
+    return build.value("arith.select", [condition, if_true, if_false], if_true.type)
+
+
+def branch(
+    condition: ir.Value,
+    results: Sequence[ir.Type],
+    *branches: Callable[[], Sequence[ir.Value] | None],
+) -> Op:
+    """`scf.if`. Each branch builds its ops and returns what it yields, if anything."""
+    op = build.create("scf.if", [condition], results, 2)
+    for position, fill in enumerate(branches):
+        with ir.InsertionPoint(build.add_block(op, position)):
+            build.create("scf.yield", fill() or [])
+    return op
+
+
+def require(condition: ir.Value, error: str | None, message: str) -> None:
+    """Fail with the exception class `error`; with None, pass on an error that is already set."""
+    kind = {"tir.error": error} if error else {"tir.raised": build.flag(True)}
+    build.create("cf.assert", [condition], msg=message, **kind)
+
+
+def lanes_of(vector: ir.Value) -> list[ir.Value]:
+    """The scalars of a vector; a scalar has one lane."""
+    if not isinstance(vector.type, ir.VectorType):
+        return [vector]
+    element = vector.type.element_type
+    return list(
+        build.create("vector.to_elements", [vector], [element] * types.lanes(vector.type)).results
+    )
+
+
+def from_lanes(scalars: Sequence[ir.Value], type_: ir.Type) -> ir.Value:
+    is_vector = isinstance(type_, ir.VectorType)
+    return build.value("vector.from_elements", scalars, type_) if is_vector else scalars[0]

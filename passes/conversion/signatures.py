@@ -1,0 +1,166 @@
+"""Tensor parameters as memrefs, and the checks of them that a memref type cannot state.
+
+Argument attributes keep what a caller's wrapper needs: `tir.name`, `tir.dtype`, `tir.alignment`.
+"""
+
+from typing import Any
+
+from mlir import ir
+
+from ...dialect import tir
+from ...dialect.native import Op
+from ..analysis import layouts
+from ..core import build, query, types
+from ..core.attributes import annotation
+from ..errors import error_at
+from .buffers import scalar_storage
+from .lowering import Lowering, arith, compare, index_constant, require, rule, stock_type
+from .memory import MemRef
+
+_DYNAMIC = ir.ShapedType.get_dynamic_size()
+
+
+def _match_of(parameter: ir.Value) -> Op:
+    matches = [op for op in query.users(parameter) if isinstance(op, tir.MatchBufferOp)]
+    if len(matches) != 1:
+        name = query.name_of(parameter)
+        raise error_at(query.definer(parameter), f"tensor `{name}` needs one `tir.match_buffer`")
+    return matches[0]
+
+
+def _static(value: ir.Value) -> int:
+    number = query.constant(value)
+    return _DYNAMIC if number is None else int(number)
+
+
+def _memref_type(match: Op) -> ir.Type:
+    """A vector element becomes a last axis, so that every memref is one of scalars."""
+    lanes = types.lanes(types.Buffer.of(match.result).element)
+    shape, strides = list(map(_static, match.shape)), list(map(_static, match.strides))
+    offset = _static(match.offset[0]) if len(match.offset) else 0
+    if any(extent < 0 and extent != _DYNAMIC for extent in shape):
+        raise error_at(match, f"buffer `{query.name_of(match.result)}` has a negative extent")
+    if lanes > 1:
+        if strides or offset:
+            raise error_at(match, "a parameter of vectors cannot have strides or an offset")
+        shape.append(lanes)
+    if not strides and offset:
+        stride = 1
+        for extent in reversed(shape):
+            strides.insert(0, stride)
+            stride = _DYNAMIC if _DYNAMIC in (stride, extent) else stride * extent
+    layout = ir.StridedLayoutAttr.get(offset, strides) if strides or offset else None
+    return ir.MemRefType.get(shape, scalar_storage(match), layout)
+
+
+def describe_parameter(parameter: ir.Value) -> tuple[ir.Type, dict[str, Any]]:
+    """The stock type and the argument attributes."""
+    if not types.is_tensor(parameter.type):
+        attributes = {"tir.name": query.name_of(parameter)}
+        if types.is_number(parameter.type):
+            attributes["tir.dtype"] = types.to_dtype(parameter.type)
+        return stock_type(parameter.type), attributes
+    match = _match_of(parameter)
+    return _memref_type(match), {
+        "tir.name": query.name_of(match.result),
+        "tir.dtype": types.to_dtype(types.Buffer.of(match.result).element),
+        "tir.alignment": 64 if match.alignment is None else match.alignment.value,
+        **({"tir.compact": None} if len(match.offset) and not len(match.strides) else {}),
+        **({"llvm.noalias": None} if annotation(query.definer(parameter), "tirx.noalias") else {}),
+    }
+
+
+def _metadata(memref: ir.Value) -> dict[str, list[ir.Value]]:
+    type_, index = ir.MemRefType(memref.type), ir.IndexType.get()
+    results = [ir.MemRefType.get([], type_.element_type), *[index] * (1 + 2 * type_.rank)]
+    _, offset, *rest = build.create("memref.extract_strided_metadata", [memref], results).results
+    return {"offset": [offset], "extent": rest[: type_.rank], "stride": rest[type_.rank :]}
+
+
+def _field_name(match: Op, field: str, axis: int) -> str:
+    name = query.name_of(match.result)
+    return {
+        "extent": f"{name}.shape[{axis}]",
+        "stride": f"{name}.strides[{axis}]",
+        "offset": f"{name}.elem_offset",
+    }[field]
+
+
+def _in_call(lowering: Lowering, match: Op) -> str:
+    function = query.exported_name(lowering.function) or lowering.function.sym_name.value
+    return f"on argument #{query.position(match.source)} when calling `{function}`"
+
+
+@rule(tir.LayoutOfOp)
+def _layout_variable(lowering: Lowering, op: Op) -> ir.Value:
+    match, field, axis = _match_of(op.source), op.field.value, op.axis.value
+    if axis >= (1 if field == "offset" else len(match.shape)):
+        raise error_at(op, f"`{query.name_of(match.result)}` has no axis {axis}")
+    actual = _metadata(lowering[op.source])[field][axis]
+    if op.result.type.width < 64:
+        low, high = types.integer_range(op.result.type)
+        fits = arith("andi", compare("sge", actual, low), compare("sle", actual, high))
+        what, dtype = _field_name(match, field, axis), types.to_dtype(op.result.type)
+        require(
+            fits, "ValueError", f"Invalid {what} {_in_call(lowering, match)}: too large for {dtype}"
+        )
+    return build.value("arith.index_cast", [actual], stock_type(op.result.type))
+
+
+def _is_defined_by(value: ir.Value, match: Op, field: str, axis: int) -> bool:
+    op: Op = value.owner
+    is_layout = isinstance(op, tir.LayoutOfOp) and op.source == match.source
+    return is_layout and (op.field.value, op.axis.value) == (field, axis)
+
+
+def _check_layout(lowering: Lowering, match: Op, actual: dict[str, list[ir.Value]]) -> None:
+    for field, stated in (
+        ("extent", match.shape),
+        ("stride", match.strides),
+        ("offset", match.offset),
+    ):
+        for axis, value in enumerate(stated):
+            if query.constant(value) is not None or _is_defined_by(value, match, field, axis):
+                continue
+            agrees = compare("eq", actual[field][axis], lowering.index(value))
+            if field == "stride":
+                agrees = arith("ori", agrees, compare("sle", actual["extent"][axis], 1))
+            expected = f"`{name}`" if (name := query.name_of(value)) else "the other arguments"
+            what = f"{_field_name(match, field, axis)} {_in_call(lowering, match)}"
+            require(agrees, "ValueError", f"Mismatched {what}, expected to match {expected}")
+    if match.offset_factor is not None and (factor := match.offset_factor.value) > 1:
+        divides = compare("eq", arith("remsi", actual["offset"][0], factor), 0)
+        what = f"{_field_name(match, 'offset', 0)} {_in_call(lowering, match)}"
+        require(divides, "ValueError", f"Invalid {what}, expected a multiple of {factor}")
+
+
+@rule(tir.MatchBufferOp)
+def _match_tensor(lowering: Lowering, op: Op) -> None:
+    memref = lowering[op.source]
+    type_, actual = ir.MemRefType(memref.type), _metadata(memref)
+    _check_layout(lowering, op, actual)
+    if type_.rank > 1 or not type_.rank or len(op.strides) or len(op.offset):
+        memref = _flat_view(lowering, op, actual)
+    lowering.memories[op.result] = MemRef(memref)
+
+
+def _flat_view(lowering: Lowering, match: Op, actual: dict[str, list[ir.Value]]) -> ir.Value:
+    """All the memory from the tensor's data pointer to its last element."""
+    lanes = types.lanes(types.Buffer.of(match.result).element)
+    size, sizes = layouts.size_of(lowering.indices, match.result).as_constant, []
+    if size is None:
+        last = actual["offset"][0]
+        for extent, stride in zip(actual["extent"], actual["stride"], strict=True):
+            last = arith("addi", last, arith("muli", arith("subi", extent, 1), stride))
+        sizes = [arith("maxsi", arith("addi", last, 1), index_constant(0))]
+    shape = [_DYNAMIC if size is None else max(size, 0) * lanes]
+    operands, segments = build.segments([lowering[match.source]], [], sizes, [])
+    return build.value(
+        "memref.reinterpret_cast",
+        operands,
+        ir.MemRefType.get(shape, scalar_storage(match)),
+        static_offsets=ir.DenseI64ArrayAttr.get([0]),
+        static_sizes=ir.DenseI64ArrayAttr.get(shape),
+        static_strides=ir.DenseI64ArrayAttr.get([1]),
+        **segments,
+    )

@@ -1,0 +1,60 @@
+"""Between memrefs and the LLVM values that they become. Stock conversion removes the casts."""
+
+from collections.abc import Sequence
+
+from mlir import ir
+
+from ..conversion.lowering import constant
+from ..core import build, types
+
+
+def llvm_type(type_: ir.Type) -> ir.Type:
+    if isinstance(type_, ir.IndexType):
+        return types.integer(64)
+    if isinstance(type_, ir.MemRefType):
+        arrays = f", array<{type_.rank} x i64>" * 2 if type_.rank else ""
+        return ir.Type.parse(f"!llvm.struct<(ptr, ptr, i64{arrays})>")
+    scalar = types.scalar_of(type_)
+    if isinstance(scalar, ir.FloatType) and scalar.width < 16:
+        return types.like(type_, types.integer(scalar.width))
+    return type_
+
+
+def as_type(value: ir.Value, type_: ir.Type) -> ir.Value:
+    if value.type == type_:
+        return value
+    return build.value("builtin.unrealized_conversion_cast", [value], type_)
+
+
+def i32(number: int) -> ir.Value:
+    return constant(number, types.integer(32))
+
+
+def i64(number: int) -> ir.Value:
+    return constant(number, types.integer(64))
+
+
+def make_memref(
+    type_: ir.Type,
+    data: ir.Value,
+    offset: ir.Value,
+    sizes: Sequence[ir.Value],
+    strides: Sequence[ir.Value],
+) -> ir.Value:
+    fields = [([0], data), ([1], data), ([2], offset)]
+    fields += [([3, axis], size) for axis, size in enumerate(sizes)]
+    fields += [([4, axis], stride) for axis, stride in enumerate(strides)]
+    descriptor = build.value("llvm.mlir.poison", [], llvm_type(type_))
+    for position, value in fields:
+        descriptor = build.value(
+            "llvm.insertvalue",
+            [descriptor, value],
+            descriptor.type,
+            position=ir.DenseI64ArrayAttr.get(position),
+        )
+    return as_type(descriptor, type_)
+
+
+def expanded_size(type_: ir.Type) -> int:
+    """How many LLVM arguments stand for one of this type."""
+    return 3 + 2 * type_.rank if isinstance(type_, ir.MemRefType) else 1

@@ -1,0 +1,63 @@
+"""Heap memory comes from TVM's workspace pool, which keeps pages between calls."""
+
+from mlir import ir
+from mlir.rewrite import PatternRewriter
+
+from ...dialect import native
+from ...dialect.native import Op
+from ..conversion.lowering import arith, compare, pointer_type, require
+from ..conversion.symbols import Symbols
+from ..core import build, query, types
+from ..core.registry import module_pass
+from ..core.rewriting import NO_MATCH, erase, replace, rewrite
+from ..errors import error_at
+from .descriptors import i32, i64, make_memref
+from .functions import defined_functions
+
+ALLOCATE, FREE = "TVMBackendAllocWorkspace", "TVMBackendFreeWorkspace"
+_CPU, _POOL_ALIGNMENT, _UINT = 1, 64, 1
+
+
+def _is_paired(allocation: Op) -> bool:
+    """Memory that leaves its region, as hand-written IR may let it, stays with `malloc`."""
+    frees = [op for op in query.users(allocation.result) if op.operation.name == "memref.dealloc"]
+    is_plain = isinstance(allocation.result.type.layout, ir.AffineMapAttr)
+    return is_plain and len(frees) == 1 and frees[0].operation.block == allocation.operation.block
+
+
+@module_pass("tir-lower-heap-memory")
+def lower_heap_memory(module: Op) -> None:
+    """Turn `memref.alloc` and its `memref.dealloc` into checked calls for TVM's CPU workspace."""
+    symbols = Symbols(module)
+    pointers: dict[ir.Value, ir.Value] = {}
+
+    def allocate(op: Op, rewriter: PatternRewriter) -> bool:
+        if not _is_paired(op):
+            return NO_MATCH
+        type_, wide = op.result.type, types.integer(64)
+        if "alignment" in op.attributes and op.attributes["alignment"].value > _POOL_ALIGNMENT:
+            raise error_at(op, f"a large buffer can be aligned to {_POOL_ALIGNMENT} bytes at most")
+        dynamic = (build.value("arith.index_cast", [size], wide) for size in op.operands)
+        sizes = [i64(size) if size >= 0 else next(dynamic) for size in type_.shape]
+        strides = [i64(1)]
+        for size in reversed(sizes):
+            strides.insert(0, arith("muli", strides[0], size))
+        element = type_.element_type
+        width = 8 if isinstance(element, ir.IndexType) else types.byte_size(element)
+        arguments = [i32(_CPU), i32(0), arith("muli", strides[0], width), i32(_UINT), i32(8)]
+        data = symbols.call(ALLOCATE, arguments, pointer_type())
+        is_valid = compare("ne", build.value("llvm.ptrtoint", [data], wide), 0)
+        require(is_valid, "MemoryError", "out of memory for a temporary buffer")
+        memref = make_memref(type_, data, i64(0), sizes, strides[1:])
+        pointers[memref] = data
+        return replace(op, rewriter, memref)
+
+    def free(op: Op, rewriter: PatternRewriter) -> bool:
+        if (data := pointers.get(op.operands[0])) is None:
+            return NO_MATCH
+        symbols.call(FREE, [i32(_CPU), i32(0), data], types.integer(32))
+        return erase(op, rewriter)
+
+    for function in defined_functions(module):
+        if native.find(function, "memref.alloc"):
+            rewrite(function, {"memref.alloc": allocate, "memref.dealloc": free})

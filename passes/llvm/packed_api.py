@@ -1,0 +1,159 @@
+"""TVM's entry points: `i32 __tvm_ffi_<name>(ptr handle, ptr args, i32 count, ptr result)`."""
+
+from collections import defaultdict
+from typing import Any
+
+from mlir import ir
+
+from ...dialect import native
+from ...dialect.native import Op
+from ..conversion.arithmetic import convert_number
+from ..conversion.lowering import compare, pointer_type
+from ..conversion.symbols import Symbols
+from ..core import attributes, build, query, types
+from ..core.registry import module_pass
+from ..errors import error_at
+from . import ffi
+from .arguments import Parameter, Unpacker, at
+from .descriptors import expanded_size, i64
+from .ffi import TypeIndex
+from .functions import (
+    call,
+    defined_functions,
+    entry_block,
+    new_function,
+    signature,
+    value_attributes,
+)
+
+PREFIX = "__tvm_ffi_"
+
+
+def _dtype(function: Op, type_: Any, described: dict[str, Any]) -> str:
+    """Hand-written stock IR has no `tir.dtype`; its integers count as signed."""
+    element = type_.element_type if isinstance(type_, ir.MemRefType) else type_
+    if type_ == pointer_type():
+        return "handle"
+    if isinstance(element, ir.IndexType):
+        return "int64"
+    if not isinstance(element, (ir.IntegerType, ir.FloatType)):
+        raise error_at(function, f"TVM's calling convention cannot pass {type_}")
+    return str(described.get("tir.dtype") or types.to_dtype(element))
+
+
+def _parameters(function: Op) -> list[Parameter]:
+    return [
+        Parameter(
+            position,
+            type_,
+            described.get("tir.name") or f"arg{position}",
+            _dtype(function, type_, described),
+            described.get("tir.alignment", 1),
+            "tir.compact" in described,
+        )
+        for position, (type_, described) in enumerate(
+            zip(signature(function).inputs, value_attributes(function), strict=True)
+        )
+    ]
+
+
+def _pack_result(function: Op, value: ir.Value, slot: ir.Value) -> None:
+    dtype = _dtype(function, value.type, value_attributes(function, "res_attrs")[1])
+    if isinstance(value.type, (ir.MemRefType, ir.IndexType)):
+        raise error_at(function, f"TVM's calling convention cannot return {value.type}")
+    if (own := types.from_dtype(dtype)) is None:
+        code = TypeIndex.OPAQUE_POINTER
+    elif types.is_float(own):
+        code, value = TypeIndex.FLOAT, convert_number(value, own, ir.F64Type.get())
+    else:
+        code = TypeIndex.BOOL if types.is_bool(own) else TypeIndex.INT
+        value = convert_number(value, own, types.integer(64))
+    build.create("llvm.store", [i64(code), slot])
+    build.create("llvm.store", [value, at(slot, ffi.ANY_VALUE)])
+
+
+def _make_entry(function: Op, name: str, symbols: Symbols) -> Op:
+    if "tir.has_status" not in function.attributes:
+        raise error_at(function, "the function returns no status; run `tir-lower-failures` first")
+    if len(signature(function).results) > 2:
+        raise error_at(function, "TVM's calling convention returns one value at most")
+    parameters, pointer, narrow = _parameters(function), pointer_type(), types.integer(32)
+    entry = new_function(PREFIX + name, [pointer, pointer, narrow, pointer], [narrow])
+    _, packed, count, result = entry_block(entry).arguments
+    spelled = f"{name}({', '.join(map(str, parameters))})"
+    device_type = attributes.decode(function.attributes.get("tir.device_type")) or ffi.CPU_DEVICE
+    unpacker = Unpacker(symbols, packed, spelled, device_type)
+    with ir.InsertionPoint(entry_block(entry)):
+        message = f"Expected {len(parameters)} arguments when calling:\n  `{spelled}`"
+        unpacker.require(compare("eq", count, len(parameters)), "TypeError", message)
+        status, *returned = call(function, [unpacker.unpack(x) for x in parameters]).results
+        if returned:
+            _pack_result(function, returned[0], result)
+        build.create("func.return", [status])
+    unpacker.branch_on_checks()
+    return entry
+
+
+def _make_alias(entry: Op, name: str) -> None:
+    alias = new_function(name, signature(entry).inputs, signature(entry).results)
+    with ir.InsertionPoint(entry_block(alias)):
+        build.create("func.return", list(call(entry, list(entry_block(alias).arguments)).results))
+
+
+def _make_internal(function: Op, symbols: Symbols, callers: list[Op]) -> None:
+    """A kernel named `erf` or `free` must not stand in for the C library's."""
+    name = function.attributes["sym_name"].value
+    renamed = symbols.unique(f"{name}.body")
+    for user in callers:
+        key = "callee" if "callee" in user.attributes else "value"
+        user.attributes[key] = ir.FlatSymbolRefAttr.get(renamed)
+    function.attributes["sym_name"] = ir.StringAttr.get(renamed)
+    function.attributes["sym_visibility"] = ir.StringAttr.get("private")
+    function.attributes["llvm.linkage"] = ir.Attribute.parse("#llvm.linkage<internal>")
+
+
+def _move_promises(function: Op) -> None:
+    """Stock conversion drops the attributes of a memref argument, so list them on the function."""
+    aligned_pointers, position = [], 0
+    for type_, described in zip(
+        signature(function).inputs, value_attributes(function), strict=True
+    ):
+        if "llvm.noalias" in described and isinstance(type_, ir.MemRefType):
+            aligned_pointers.append(position + 1)
+        position += expanded_size(type_)
+    function.attributes["tir.noalias"] = attributes.encode(aligned_pointers)
+    for key in ("arg_attrs", "res_attrs"):
+        if key in function.attributes:
+            del function.attributes[key]
+
+
+@module_pass("tir-make-packed-api")
+def make_packed_api(module: Op) -> None:
+    """Give each public function an entry point with TVM's calling convention.
+
+    The entry checks the count, types, shapes, strides, device and alignment of the arguments
+    before any of the function runs. A module's only entry is also exported as `main`.
+    """
+    symbols = Symbols(module)
+    functions = [op for op in defined_functions(module) if "llvm.linkage" not in op.attributes]
+    functions = [op for op in functions if not op.attributes["sym_name"].value.startswith(PREFIX)]
+    entries: dict[str, Op] = {}
+    default = None
+    for function in functions:
+        if "sym_visibility" not in function.attributes:
+            name = (function.attributes.get("tir.export") or function.attributes["sym_name"]).value
+            if name in entries:
+                raise error_at(function, f"two functions are exported as `{name}`")
+            with ir.InsertionPoint(query.body(module)), function.location:
+                entries[name] = _make_entry(function, name, symbols)
+            default = name if "tir.entry" in function.attributes else default
+    default = next(iter(entries)) if len(entries) == 1 else default
+    if default is not None and "main" not in entries:
+        with ir.InsertionPoint(query.body(module)):
+            _make_alias(entries[default], f"{PREFIX}main")
+    users = defaultdict(list)
+    for op in native.find(module, "func.call", "func.constant"):
+        users[(op.attributes.get("callee") or op.attributes["value"]).value].append(op)
+    for function in functions:
+        _move_promises(function)
+        _make_internal(function, symbols, users[function.attributes["sym_name"].value])

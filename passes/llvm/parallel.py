@@ -1,0 +1,169 @@
+"""Run each outermost `scf.parallel` on threads.
+
+scf.parallel %i { body(%i, %x) }
+=>  func @task(%begin, %end, %x) { scf.for over [%begin, %end) { body } }
+    func @entry(%begin, %end, %closure) { call @task(%begin, %end, load %closure) }
+    store %x, %closure ; call @tirbridge.parallel_for(@entry, %count, %closure)
+"""
+
+from collections.abc import Sequence
+
+from mlir import ir
+from mlir.rewrite import PatternRewriter
+
+from ...dialect import native
+from ...dialect.native import Op
+from ..conversion.lowering import arith, compare, index_constant, pointer_type, require
+from ..conversion.symbols import Symbols
+from ..core import build, query, types
+from ..core.registry import module_pass
+from ..core.rewriting import NO_MATCH, erase, rewrite
+from .descriptors import as_type, i64, llvm_type
+from .functions import call, defined_functions, entry_block, new_function, value_attributes
+
+_VIEWS = ("memref.reinterpret_cast", "memref.subview", "memref.cast")
+_FRESH = ("memref.alloca", "memref.alloc", "builtin.unrealized_conversion_cast")
+
+
+def _root(memref: ir.Value) -> ir.Value:
+    while not isinstance(memref.owner, ir.Block) and memref.owner.operation.name in _VIEWS:
+        memref = memref.owner.operands[0]
+    return memref
+
+
+def _is_exclusive(value: ir.Value, captured: Sequence[ir.Value], function: Op) -> bool:
+    """Whether the task reaches this memory through `value` alone."""
+    if not isinstance(value.type, ir.MemRefType) or any(x.type == pointer_type() for x in captured):
+        return False
+    root = _root(value)
+    if sum(_root(other) == root for other in captured) > 1:
+        return False
+    if not isinstance(root.owner, ir.Block):
+        return root.owner.operation.name in _FRESH
+    is_argument = root.owner == entry_block(function)
+    return is_argument and "llvm.noalias" in value_attributes(function)[query.position(root)]
+
+
+def _field(closure: ir.Value, layout: ir.Type, position: int) -> ir.Value:
+    return build.value(
+        "llvm.getelementptr",
+        [closure],
+        closure.type,
+        rawConstantIndices=ir.DenseI32ArrayAttr.get([0, position]),
+        elem_type=ir.TypeAttr.get(layout),
+    )
+
+
+def _is_constant(value: ir.Value) -> bool:
+    return not isinstance(value.owner, ir.Block) and value.owner.operation.name == "arith.constant"
+
+
+def _make_task(loop: Op, function: Op, name: str) -> tuple[Op, list[ir.Value]]:
+    """The function that runs a range of iteration numbers, and the values that it needs."""
+    start, _, step = loop.operands
+    used = list(dict.fromkeys([start, step, *native.captures(loop)]))
+    constants, captured = (
+        [x for x in used if _is_constant(x)],
+        [x for x in used if not _is_constant(x)],
+    )
+    promises = [
+        {"llvm.noalias": None} if _is_exclusive(x, captured, function) else {} for x in captured
+    ]
+    inputs = [start.type, start.type, *(value.type for value in captured)]
+    task = new_function(name, inputs, [], sym_visibility="private", arg_attrs=[{}, {}, *promises])
+    begin, end, *arguments = entry_block(task).arguments
+    with ir.InsertionPoint(entry_block(task)):
+        _, copies = native.clone([value.owner for value in constants], {}, constants)
+        mapping = dict(zip([*constants, *captured], [*copies, *arguments], strict=True))
+        serial = build.create("scf.for", [begin, end, index_constant(1)], [], 1)
+        build.create("func.return")
+    with ir.InsertionPoint(body := build.add_block(serial, 0, [start.type])):
+        number = arith("muli", body.arguments[0], mapping[step])
+        mapping[query.variable(loop)] = arith("addi", mapping[start], number)
+        for op in native.clone(list(query.body(loop).operations)[:-1], mapping)[0]:
+            if op.operation.name in ("memref.alloca", "llvm.alloca"):
+                _hoist(op, serial)
+        build.create("scf.yield")
+    return task, captured
+
+
+def _hoist(allocation: Op, loop: Op) -> None:
+    """Stack memory of a fixed size is taken once for all of a thread's iterations."""
+    if all(map(_is_constant, allocation.operands)):
+        for size in allocation.operands:
+            size.owner.move_before(loop)
+        allocation.move_before(loop)
+
+
+def _make_entry(task: Op, layout: ir.Type, captured: Sequence[ir.Value], name: str) -> Op:
+    wide = types.integer(64)
+    entry = new_function(name, [wide, wide, pointer_type()], [], sym_visibility="private")
+    begin, end, closure = entry_block(entry).arguments
+    with ir.InsertionPoint(entry_block(entry)):
+        arguments = [as_type(bound, ir.IndexType.get()) for bound in (begin, end)]
+        for position, value in enumerate(captured):
+            field = _field(closure, layout, position)
+            arguments.append(
+                as_type(build.value("llvm.load", [field], llvm_type(value.type)), value.type)
+            )
+        call(task, arguments)
+        build.create("func.return")
+    return entry
+
+
+def _outline(loop: Op, function: Op, symbols: Symbols) -> None:
+    name = function.attributes["sym_name"].value
+    with ir.InsertionPoint(function):
+        task, captured = _make_task(loop, function, symbols.unique(f"{name}.task"))
+        fields = ", ".join(str(llvm_type(value.type)) for value in captured)
+        layout = ir.Type.parse(f"!llvm.struct<({fields})>")
+        entry = _make_entry(task, layout, captured, symbols.unique(f"{name}.thread"))
+    with ir.InsertionPoint.at_block_begin(entry_block(function)):
+        closure = build.value(
+            "llvm.alloca", [i64(1)], pointer_type(), elem_type=ir.TypeAttr.get(layout)
+        )
+    for position, value in enumerate(captured):
+        stored = as_type(value, llvm_type(value.type))
+        build.create("llvm.store", [stored, _field(closure, layout, position)])
+    start, stop, step = loop.operands
+    count = arith("divsi", arith("addi", arith("subi", stop, start), arith("subi", step, 1)), step)
+    callee = ir.FlatSymbolRefAttr.get(entry.attributes["sym_name"].value)
+    address = build.value(
+        "func.constant", [], entry.attributes["function_type"].value, value=callee
+    )
+    arguments = [as_type(address, pointer_type()), as_type(count, types.integer(64)), closure]
+    status = symbols.call("tirbridge.parallel_for", arguments, types.integer(32))
+    require(compare("eq", status, 0), None, "a parallel loop failed")
+
+
+def _called_from_parallel_loops(functions: Sequence[Op]) -> set[str]:
+    by_name = {function.attributes["sym_name"].value: function for function in functions}
+    pending = [loop for function in functions for loop in native.find(function, "scf.parallel")]
+    reached: set[str] = set()
+    while pending:
+        for site in native.find(pending.pop(), "func.call"):
+            if (name := site.attributes["callee"].value) not in reached and name in by_name:
+                reached.add(name)
+                pending.append(by_name[name])
+    return reached
+
+
+@module_pass("tir-outline-parallel-loops")
+def outline_parallel_loops(module: Op) -> None:
+    """Move the body of each outermost one-dimensional `scf.parallel` to a task for the thread pool.
+
+    Parallel loops that a task reaches run serially, since the pool cannot be entered twice.
+    """
+    symbols, functions = Symbols(module), defined_functions(module)
+    serial = _called_from_parallel_loops(functions)
+
+    def outline(loop: Op, rewriter: PatternRewriter) -> bool:
+        *between, function, _ = query.ancestors(loop)
+        if len(loop.operands) != 3 or any(op.operation.name == "scf.parallel" for op in between):
+            return NO_MATCH
+        _outline(loop, function, symbols)
+        return erase(loop, rewriter)
+
+    for function in functions:
+        if function.attributes["sym_name"].value not in serial:
+            rewrite(function, {"scf.parallel": outline})

@@ -1,0 +1,63 @@
+"""The last step: add the runtime functions that the module calls, so that any object is whole."""
+
+from functools import cache
+from pathlib import Path
+
+from mlir import ir
+
+from ...dialect import native
+from ...dialect.native import Op
+from ..core import attributes, query
+from ..core.registry import module_pass
+from ..errors import error_at
+
+
+@cache
+def _source(name: str) -> str:
+    return (Path(__file__).parent / "runtime" / f"{name}.mlir").read_text(encoding="utf-8")
+
+
+def _symbols(module: Op) -> dict[str, Op]:
+    ops = query.body(module).operations
+    return {op.attributes["sym_name"].value: op for op in ops if "sym_name" in op.attributes}
+
+
+def _is_declaration(op: Op) -> bool:
+    return op.operation.name == "llvm.func" and not len(op.regions[0].blocks)
+
+
+def link(module: Op, source: str) -> None:
+    """Copy in the symbols of LLVM dialect text, in the place of their declarations."""
+    present, library = _symbols(module), ir.Module.parse(source)
+    for name, op in _symbols(library.operation).items():
+        if name in present:
+            if _is_declaration(op) or not _is_declaration(present[name]):
+                continue
+            if present[name].attributes["function_type"] != op.attributes["function_type"]:
+                raise error_at(present[name], f"`{name}` is called with the wrong types")
+            present[name].operation.erase()
+        native.clone([op], {}, ip=ir.InsertionPoint(query.body(module)))
+
+
+def _restore_promises(function: Op) -> None:
+    promised = attributes.decode(function.attributes["tir.noalias"])
+    count = len(function.regions[0].blocks[0].arguments)
+    described = [
+        {"llvm.noalias": None} if position in promised else {} for position in range(count)
+    ]
+    function.attributes["arg_attrs"] = attributes.encode(described)
+
+
+@module_pass("tir-link-runtime")
+def link_runtime(module: Op) -> None:
+    """Add the thread launcher and the workspace allocator, and restore `noalias` on arguments."""
+    present = _symbols(module)
+    for op in present.values():
+        if "tir.noalias" in op.attributes:
+            _restore_promises(op)
+        for key in [key for key in op.attributes if key.startswith("tir.")]:
+            del op.attributes[key]
+    if "tirbridge.parallel_for" in present:
+        link(module, _source("threads"))
+    if present.keys() & {"TVMBackendAllocWorkspace", "TVMBackendFreeWorkspace"}:
+        link(module, _source("workspace"))

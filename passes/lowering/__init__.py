@@ -1,0 +1,1 @@
+"""From the `tir` level to the `lowered` one, and on toward stock dialects."""

@@ -1,0 +1,120 @@
+"""Taking blocks apart: first their init statements, then their axes, then the blocks.
+
+block(%vk = reduce %k) where %p { init { a } b }   =>   if %p { if %k == 0 { a } b }
+"""
+
+from mlir import ir
+from mlir.rewrite import PatternRewriter
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..core import attributes, build, query
+from ..core.registry import pattern_pass
+from ..core.rewriting import NO_MATCH, REWRITTEN, Patterns, erase, inline
+from ..errors import error_at
+
+
+def lower_init(init: Op, rewriter: PatternRewriter) -> bool:
+    block = query.parent(init)
+    at_start = [
+        build.compare("eq", axis, start)
+        for axis, start, kind in zip(
+            query.body(block).arguments, block.mins, block.kinds, strict=True
+        )
+        if kind.value == "reduce"
+    ]
+    inline(query.body(init), ip=build.if_then(build.all_of(at_start)) if at_start else None)
+    return erase(init, rewriter)
+
+
+@pattern_pass("tir-lower-init-block")
+def lower_init_block() -> Patterns:
+    """Turn each `tir.init` into a `tir.if` that tests for the first step of the reduction."""
+    return {tir.InitOp: lower_init}
+
+
+def _require_no_init(block: Op) -> None:
+    if any(isinstance(op, tir.InitOp) for op in query.body(block).operations):
+        raise error_at(block, "the block still has its init; run `tir-lower-init-block` first")
+
+
+def make_opaque(block: Op, rewriter: PatternRewriter) -> bool:
+    if not len(block.bindings):
+        return NO_MATCH
+    _require_no_init(block)
+    opaque = build.block(
+        block.block_name.value,
+        predicate=block.predicate,
+        annotations=attributes.raw_annotations(block),
+    )
+    inline(query.body(block), list(block.bindings), ir.InsertionPoint(query.body(opaque)))
+    return erase(block, rewriter)
+
+
+@pattern_pass("tir-convert-blocks-to-opaque")
+def convert_blocks_to_opaque() -> Patterns:
+    """Replace each block's axes by the values that they are bound to."""
+    return {tir.BlockOp: make_opaque}
+
+
+def lower_block(block: Op, rewriter: PatternRewriter) -> bool:
+    _require_no_init(block)
+    for op in query.body(block).operations:
+        if isinstance(op, tir.MatchBufferOp):
+            raise error_at(
+                op, "the block still matches a buffer; run `tir-lower-match-buffer` first"
+            )
+    guard = None if block.predicate is None else build.if_then(block.predicate)
+    inline(query.body(block), list(block.bindings), guard)
+    return erase(block, rewriter)
+
+
+def pin_allocation(allocation: Op, rewriter: PatternRewriter) -> bool:
+    if "movable" not in allocation.attributes:
+        return NO_MATCH
+    del allocation.attributes["movable"]
+    return REWRITTEN
+
+
+def lower_loop(loop: Op, rewriter: PatternRewriter) -> bool:
+    if thread := query.thread_axis(loop):
+        return _launch(loop, thread, rewriter)
+    is_unit = query.constant(loop.extent) == 1 and not attributes.raw_annotations(loop)
+    if not is_unit or native.find(loop, tir.BreakOp, tir.ContinueOp):
+        return NO_MATCH
+    inline(query.body(loop), [loop.min])
+    return erase(loop, rewriter)
+
+
+def _launch(loop: Op, thread: str, rewriter: PatternRewriter) -> bool:
+    step = 1 if loop.step is None else loop.step
+    count = build.floordiv(
+        build.add(loop.extent, build.sub(step, build.const(1, loop.min.type))), step
+    )
+    ip = ir.InsertionPoint.current
+    # A launch has no annotations, so pragmas become the attribute statements they stand for.
+    for key, setting in attributes.raw_annotations(loop).items():
+        if key.startswith("pragma_") and isinstance(number := attributes.decode(setting), int):
+            with ip:
+                pragma = build.create("tir.attr", [build.i32(number)], [], 1, key=key, node=0)
+            ip = ir.InsertionPoint(build.add_block(pragma))
+    with ip:
+        launch = build.launch_thread(thread, count, query.name_of(query.variable(loop)))
+    with ir.InsertionPoint(query.body(launch)):
+        inline(query.body(loop), [build.add(build.mul(query.variable(launch), step), loop.min)])
+    return erase(loop, rewriter)
+
+
+@pattern_pass("tir-lower-opaque-block")
+def lower_opaque_block() -> Patterns:
+    """Replace each block by its body, under a `tir.if` for its predicate.
+
+    Loops bound to a thread axis become `tir.launch_thread`, and loops of one iteration go.
+    """
+    return {
+        tir.ReadsOp: erase,
+        tir.WritesOp: erase,
+        tir.AllocBufferOp: pin_allocation,
+        tir.BlockOp: lower_block,
+        tir.ForOp: lower_loop,
+    }

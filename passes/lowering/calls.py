@@ -1,0 +1,102 @@
+"""Calls between the module's functions pass pointers and numbers, never tensors.
+
+call @f(%A)  with  func @f(%a: tensor) { %n = layout_of %a extent 0 ; %A = match_buffer %a [%n] }
+=>  call @f.unpacked(%data, %n)  with  func @f.unpacked(%p, %n) { %A = decl_buffer %p [%n] }
+"""
+
+from mlir import ir
+from mlir.rewrite import PatternRewriter
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis import layouts
+from ..analysis.indices import Indices
+from ..core import attributes, build, query, types
+from ..core.emit import emit
+from ..core.registry import module_pass
+from ..core.rewriting import NO_MATCH, replace, rewrite
+from ..errors import error_at
+
+
+def _layout_variables(function: Op) -> list[Op]:
+    return [op for op in native.find(function, tir.LayoutOfOp) if types.is_tensor(op.source.type)]
+
+
+def _unpacked_copy(function: Op, symbols: ir.SymbolTable) -> Op:
+    copy = native.clone([function], {}, ip=ir.InsertionPoint(function))[0][0]
+    copy.attributes["sym_name"] = ir.StringAttr.get(f"{function.sym_name.value}.unpacked")
+    copy.attributes["sym_visibility"] = ir.StringAttr.get("private")
+    symbols.insert(copy)
+    kept = attributes.raw_annotations(copy)
+    attributes.set_annotations(copy, {key: kept[key] for key in kept.keys() & {"target", "s_tir"}})
+    body = query.body(copy)
+    for op in _layout_variables(copy):
+        op.result.replace_all_uses_with(body.add_argument(op.result.type, op.location))
+        op.operation.erase()
+    for argument in body.arguments:
+        if types.is_tensor(argument.type):
+            argument.set_type(types.Pointer().get())
+            for match in query.users(argument):
+                with ir.InsertionPoint(match), match.location:
+                    named = dict(match.attributes.items())
+                    view = build.value(
+                        "tir.decl_buffer", list(match.operands), match.result.type, **named
+                    )
+                match.result.replace_all_uses_with(view)
+                match.operation.erase()
+    return copy
+
+
+def _layout_argument(call: Op, variable: Op) -> ir.Value:
+    buffer, field = call.operands[query.position(variable.source)], variable.field.value
+    indices, axis = Indices(through_axes=False), variable.axis.value
+    if not types.is_buffer(buffer.type):
+        if field == "offset":
+            return build.const(0, variable.result.type)
+        name = query.name_of(variable.result)
+        raise error_at(call, f"a pointer does not say what `{name}` is; pass the buffer itself")
+    if field == "offset":
+        return emit(layouts.offset_of(indices, buffer), variable.result.type)
+    extents = [indices.of(extent) for extent in query.definer(buffer).shape]
+    forms = extents if field == "extent" else layouts.strides_of(indices, buffer)
+    if axis >= len(forms):
+        raise error_at(call, f"buffer `{query.name_of(buffer)}` has too few axes for the callee")
+    return emit(forms[axis], variable.result.type)
+
+
+def _data_argument(argument: ir.Value, parameter: ir.Value) -> ir.Value:
+    if not types.is_buffer(argument.type):
+        return argument
+    if any(
+        isinstance(op, tir.LayoutOfOp) and op.field.value == "offset"
+        for op in query.users(parameter)
+    ):
+        return build.buffer_data(argument)
+    return build.address_of(argument, [build.i32(0)] * len(query.definer(argument).shape))
+
+
+@module_pass("tir-unpack-calls")
+def unpack_calls(module: Op) -> None:
+    """Send each `tir.call` of a function with tensor parameters to a copy that takes pointers."""
+    symbols = ir.SymbolTable(module)
+    callees = {
+        call.callee.value: symbols[call.callee.value] for call in native.find(module, tir.CallOp)
+    }
+    copies = {
+        name: _unpacked_copy(callee, symbols)
+        for name, callee in callees.items()
+        if any(types.is_tensor(parameter.type) for parameter in query.body(callee).arguments)
+    }
+
+    def unpack(call: Op, rewriter: PatternRewriter) -> bool:
+        if (name := call.callee.value) not in copies:
+            return NO_MATCH
+        arguments = [
+            *map(_data_argument, call.operands, query.body(callees[name]).arguments),
+            *(_layout_argument(call, variable) for variable in _layout_variables(callees[name])),
+        ]
+        callee = ir.FlatSymbolRefAttr.get(copies[name].sym_name.value)
+        unpacked = build.create("tir.call", arguments, call.results.types, callee=callee)
+        return replace(call, rewriter, *unpacked.results)
+
+    rewrite(module, {tir.CallOp: unpack})

@@ -1,0 +1,131 @@
+"""Shrink a block's allocation to the box that is accessed while it lives.
+
+for %i { %B = alloc movable [64] ; for %j in 8 { B[%i * 8 + %j] } }
+=>  for %i { %B = alloc movable [8] ; for %j in 8 { B[%j] } }
+"""
+
+from collections.abc import Sequence
+
+from mlir import ir
+from mlir.rewrite import PatternRewriter
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis import bounds, regions
+from ..analysis.indices import Indices
+from ..analysis.linear import Atom, Linear
+from ..analysis.scopes import is_shared_by
+from ..core import build, query, types
+from ..core.attributes import annotation
+from ..core.emit import emit
+from ..core.registry import pattern_pass
+from ..core.rewriting import NO_MATCH, Patterns, replace
+
+# A wider window, in the place of a symbolic extent, may well be larger than that extent.
+_MAX_WINDOW_OF_SYMBOLIC_EXTENT = 1 << 14
+
+Window = tuple[Linear, int]
+
+
+def _windows(
+    indices: Indices, allocation: Op, accesses: Sequence[regions.Access]
+) -> list[Window | None]:
+    """For each axis, the start and extent to keep, or None to keep all of it."""
+    owner, buffer = query.parent(allocation), types.Buffer.of(allocation.result)
+
+    def varies(leaf: Atom) -> bool:
+        thread = query.thread_axis(query.definer(leaf.value))
+        return native.is_inside(leaf.value, owner) or bool(
+            thread and is_shared_by(buffer.scope, thread)
+        )
+
+    facts = [bounds.facts_at(indices, access.op) for access in accesses]
+    windows: list[Window | None] = []
+    for axis, extent in enumerate(buffer.shape):
+        spans = [
+            span and regions.relax(indices, span, varies, known)
+            for span, known in zip((access.box[axis] for access in accesses), facts, strict=True)
+        ]
+        hull = None if None in spans else regions.fixed_size_hull([span for span in spans if span])
+        limit = _MAX_WINDOW_OF_SYMBOLIC_EXTENT if extent is None else extent
+        windows.append(hull if hull and hull[1] < limit else None)
+    return windows
+
+
+def _alignments(allocation: Op) -> dict[int, tuple[int, int]]:
+    """What `storage_align` asked for: by axis, a factor and the stride's remainder by it."""
+    found = {}
+    for region in query.users(allocation.result):
+        for writes in query.users(region.result) if isinstance(region, tir.RegionOp) else ():
+            if isinstance(writes, tir.WritesOp):
+                requests = annotation(query.parent(writes), "buffer_dim_align", ())
+                for position, axis, factor, remainder in requests:
+                    if factor > 0 and list(writes.operands)[position:][:1] == [region.result]:
+                        found[axis] = (factor, remainder)
+    return found
+
+
+def _aligned_strides(
+    shape: Sequence[ir.Value], alignments: dict[int, tuple[int, int]]
+) -> list[ir.Value]:
+    strides, stride = [], build.const(1, shape[-1].type)
+    for axis in reversed(range(len(shape))):
+        if axis in alignments:
+            factor, remainder = alignments[axis]
+            stride = build.add(stride, build.floormod(build.sub(remainder, stride), factor))
+        strides.append(stride)
+        stride = build.mul(stride, shape[axis])
+    return strides[::-1]
+
+
+def _shifted(indices: Indices, index: ir.Value, start: Linear) -> ir.Value:
+    if not isinstance(index.type, ir.VectorType):
+        return emit(indices.of(index) - start, index.type)
+    ramp: Op = index.owner
+    return build.ramp(_shifted(indices, ramp.base, start), ramp.stride, types.lanes(index.type))
+
+
+def _shift_uses(indices: Indices, buffer: ir.Value, windows: Sequence[Window | None]) -> None:
+    for op in query.users(buffer):
+        if isinstance(op, tir.BufferDataOp):
+            continue
+        first = 2 if isinstance(op, tir.StoreOp) else 1
+        for position, window in enumerate(windows, first):
+            if window and window[0] != 0:
+                with ir.InsertionPoint(op), op.location:
+                    op.operands[position] = _shifted(indices, op.operands[position], window[0])
+
+
+def compact(allocation: Op, rewriter: PatternRewriter) -> bool:
+    if not allocation.movable or len(allocation.strides) or not len(allocation.shape):
+        return NO_MATCH
+    indices = Indices()
+    if not (accesses := regions.accesses_of(indices, allocation.result)):
+        return NO_MATCH
+    windows, alignments = _windows(indices, allocation, accesses), _alignments(allocation)
+    if not any(windows) and not alignments:
+        return NO_MATCH
+    shape = [
+        build.const(window[1], extent.type) if window else extent
+        for window, extent in zip(windows, allocation.shape, strict=True)
+    ]
+    _shift_uses(indices, allocation.result, windows)
+    parts = types.Buffer.of(allocation.result)
+    compacted = build.alloc_buffer(
+        shape,
+        parts.element,
+        parts.scope,
+        strides=_aligned_strides(shape, alignments) if alignments else (),
+        **build.kept_attributes(allocation),
+    )
+    return replace(allocation, rewriter, compacted)
+
+
+@pattern_pass("tir-compact-buffer-allocation")
+def compact_buffer_allocation() -> Patterns:
+    """Shrink each `movable` allocation to the elements that are accessed while it lives.
+
+    It also applies `buffer_dim_align`. A buffer whose address is taken, as by a
+    `tir.decl_buffer`, keeps its layout.
+    """
+    return {tir.AllocBufferOp: compact}

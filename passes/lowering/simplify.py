@@ -1,0 +1,150 @@
+"""Put indices in normal form, and remove the conditions that loop ranges decide.
+
+    for %i in 8 { if %i < 8 { A[(%o * 8 + %i) // 8] } }   =>   for %i in 8 { A[%o] }
+
+Floats and wrapping integers are never touched.
+"""
+
+from mlir import ir
+from mlir.rewrite import PatternRewriter
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis import bounds
+from ..analysis.indices import Indices
+from ..core import build, query, types
+from ..core.emit import emit
+from ..core.registry import pattern_pass
+from ..core.rewriting import (
+    NO_MATCH,
+    REWRITTEN,
+    Patterns,
+    erase,
+    inline,
+    inline_expression,
+    replace,
+)
+
+
+def _forward_value(op: Op, rewriter: PatternRewriter) -> bool:
+    return replace(op, rewriter, op.value)
+
+
+def _forward_hint(op: Op, rewriter: PatternRewriter) -> bool:
+    return replace(op, rewriter, op.operands[0]) if op.callee.value == "likely" else NO_MATCH
+
+
+class _Normalizer:
+    """Changes operands in place and erases nothing, so that its analysis stays valid."""
+
+    def __init__(self) -> None:
+        self._indices = Indices()
+
+    def _normalize(self, op: Op, positions: range) -> bool:
+        for position in positions:
+            index = op.operands[position]
+            is_computed = isinstance(index.owner, ir.OpView) and len(index.owner.operands)
+            if is_computed and types.is_index(index.type) and self._can_rewrite(op):
+                op.operands[position] = emit(self._indices.of(index), index.type)
+        return REWRITTEN
+
+    def _can_rewrite(self, op: Op) -> bool:
+        """A block's body must keep to its axes, which the normal form looks through."""
+        return not any(
+            isinstance(above, tir.BlockOp) and len(above.bindings) for above in query.ancestors(op)
+        )
+
+    def access(self, op: Op, rewriter: PatternRewriter) -> bool:
+        first = 2 if isinstance(op, tir.StoreOp) else 1
+        return self._normalize(op, range(first, first + len(op.indices)))
+
+    def operands(self, op: Op, rewriter: PatternRewriter) -> bool:
+        return self._normalize(op, range(len(op.operands)))
+
+    def comparison(self, op: Op, rewriter: PatternRewriter) -> bool:
+        if not types.is_index(op.lhs.type):
+            return NO_MATCH
+        outcome = bounds.decide(self._indices, op.result, bounds.facts_at(self._indices, op))
+        if outcome is not None:
+            op.result.replace_all_uses_with(build.boolean(outcome))
+            return REWRITTEN
+        # Reordering a sum of loaded values could overflow where the original does not.
+        leaves = self._indices.of(op.lhs).leaves | self._indices.of(op.rhs).leaves
+        has_data = any(isinstance(leaf.value.owner, tir.LoadOp) for leaf in leaves)
+        return NO_MATCH if has_data else self.operands(op, rewriter)
+
+
+def _fold_logical(op: Op, rewriter: PatternRewriter) -> bool:
+    identity = isinstance(op, tir.AndOp)
+    for known, other in ((op.lhs, op.rhs), (op.rhs, op.lhs)):
+        if (truth := query.constant(known)) is not None:
+            return replace(op, rewriter, other if bool(truth) == identity else known)
+    return NO_MATCH
+
+
+def _fold_not(op: Op, rewriter: PatternRewriter) -> bool:
+    truth = query.constant(op.value)
+    return NO_MATCH if truth is None else replace(op, rewriter, build.boolean(not truth))
+
+
+def _fold_select(op: Op, rewriter: PatternRewriter) -> bool:
+    if (truth := query.constant(op.condition)) is None:
+        return NO_MATCH
+    return replace(op, rewriter, op.true_value if truth else op.false_value)
+
+
+def _fold_if_then_else(op: Op, rewriter: PatternRewriter) -> bool:
+    if (truth := query.constant(op.condition)) is None:
+        return NO_MATCH
+    return replace(op, rewriter, *inline_expression(query.branches(op)[0 if truth else 1]))
+
+
+def _fold_if(op: Op, rewriter: PatternRewriter) -> bool:
+    branches = query.branches(op)
+    if (truth := query.constant(op.condition)) is not None:
+        for taken in branches[:1] if truth else branches[1:]:
+            inline(taken)
+        return erase(op, rewriter)
+    return erase(op, rewriter) if native.only_reads(op) else NO_MATCH
+
+
+def _fold_loop(op: Op, rewriter: PatternRewriter) -> bool:
+    extent = query.constant(op.extent)
+    is_idle = (extent is not None and extent <= 0) or native.only_reads(op)
+    return erase(op, rewriter) if is_idle else NO_MATCH
+
+
+def _fold_assert(op: Op, rewriter: PatternRewriter) -> bool:
+    return erase(op, rewriter) if query.constant(op.condition) else NO_MATCH
+
+
+@pattern_pass("tir-stmt-simplify")
+def stmt_simplify() -> list[Patterns]:
+    """Simplify integer indices, bounds and comparisons with the ranges of loops and guards.
+
+    Branches that are decided go, as do bindings and statements that do nothing.
+    """
+    normalizer = _Normalizer()
+    return [
+        {
+            tir.BindOp: _forward_value,
+            tir.LetOp: _forward_value,
+            tir.MathOp: _forward_hint,
+            tir.EvaluateOp: erase,
+        },
+        {
+            **dict.fromkeys((tir.LoadOp, tir.StoreOp, tir.AddressOfOp), normalizer.access),
+            **dict.fromkeys((tir.ForOp, tir.LaunchThreadOp, tir.RampOp), normalizer.operands),
+            tir.CmpOp: normalizer.comparison,
+        },
+        {
+            tir.AndOp: _fold_logical,
+            tir.OrOp: _fold_logical,
+            tir.NotOp: _fold_not,
+            tir.SelectOp: _fold_select,
+            tir.IfThenElseOp: _fold_if_then_else,
+            tir.IfOp: _fold_if,
+            tir.ForOp: _fold_loop,
+            tir.AssertOp: _fold_assert,
+        },
+    ]
