@@ -137,6 +137,8 @@ def make_packed_api(module: Op) -> None:
     symbols = Symbols(module)
     functions = [op for op in defined_functions(module) if "llvm.linkage" not in op.attributes]
     functions = [op for op in functions if not op.attributes["sym_name"].value.startswith(PREFIX)]
+    declarations = (op for op in native.find(module, "func.func") if not len(op.regions[0].blocks))
+    declared = {op.attributes["sym_name"].value: op for op in declarations}
     entries: dict[str, Op] = {}
     default = None
     for function in functions:
@@ -144,6 +146,8 @@ def make_packed_api(module: Op) -> None:
             name = (function.attributes.get("tir.export") or function.attributes["sym_name"]).value
             if name in entries:
                 raise error_at(function, f"two functions are exported as `{name}`")
+            if PREFIX + name in declared:  # A `call_cpacked` in the module refers to the entry.
+                declared[PREFIX + name].operation.erase()
             with ir.InsertionPoint(query.body(module)), function.location:
                 entries[name] = _make_entry(function, name, symbols)
             default = name if "tir.entry" in function.attributes else default
