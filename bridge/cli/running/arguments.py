@@ -197,3 +197,23 @@ def make_arguments(
         value = variables.settle(parameter, _read_scalar(name, "1", parameter.type))
         made[parameter] = Argument(name, value, "set" if name in settings else "")
     return [made[parameter] for parameter in parameters]
+
+
+def choose_function(module: ir.Module, wanted: str | None) -> tuple[str, Op]:
+    functions = query.functions(module.operation)
+    exported = {name: op for op in functions if (name := query.exported_name(op))}
+    if not functions:
+        raise Error("error: there is no `tir.func` to run; use the `tir` or `lowered` level")
+    if not exported:
+        raise Error("error: every function is private, so none can be called")
+    name = wanted or (next(iter(exported)) if len(exported) == 1 else "main")
+    if name not in exported:
+        raise Error(f"error: there is no `{name}`; choose with --function: {', '.join(exported)}")
+    return name, exported[name]
+
+
+def describe(argument: Argument) -> str:
+    value = argument.value
+    if isinstance(value, np.ndarray):
+        return f"{argument.name}: {value.dtype.name}{list(value.shape)}, {argument.origin}"
+    return f"{argument.name} = {value}"

@@ -23,6 +23,10 @@ class Crash(Failure):
     """The child died before it answered."""
 
 
+class Timeout(Failure):
+    """The child was killed because it took too long."""
+
+
 def _answer(action: Callable[[], Any], pipe: Connection) -> None:
     try:
         pipe.send(action())
@@ -44,7 +48,7 @@ def _child(action: Callable[[], Any], pipe: Connection) -> None:
     thread.join()
 
 
-def isolated(action: Callable[[], _Result]) -> _Result:
+def isolated(action: Callable[[], _Result], timeout: float | None = None) -> _Result:
     """The result of `action`, which sees a copy of this process and cannot change the original."""
     forking = multiprocessing.get_context("fork")
     receiver, sender = forking.Pipe(duplex=False)
@@ -53,6 +57,8 @@ def isolated(action: Callable[[], _Result]) -> _Result:
     child.start()
     sender.close()
     try:
+        if not receiver.poll(timeout):
+            raise Timeout(f"no answer in {timeout} s")
         answer: _Result = receiver.recv()
     except EOFError:
         child.join()
