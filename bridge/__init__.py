@@ -2,16 +2,20 @@
 
 from .api import apply, compile, lower
 from .binary.executable import Executable
+from .comparison import compare
 from .interop import as_mlir_pass, as_tvm_pass
 from .passes.errors import Error
+from .schedule import Schedule
 from .sources import from_tir, to_tir
 
 __all__ = [
     "Error",
     "Executable",
+    "Schedule",
     "apply",
     "as_mlir_pass",
     "as_tvm_pass",
+    "compare",
     "compile",
     "from_tir",
     "lower",

@@ -6,19 +6,23 @@ a new `Indices` afterwards, and run `native.tidy` at the end to drop unused expr
 """
 
 from .annotate import bind, parallel, unroll, vectorize
+from .compute_at import compute_at
 from .inline import compute_inline, reverse_compute_inline
 from .loops import fuse, reorder, split
+from .reverse_compute_at import reverse_compute_at
 from .structure import STRICT, Assumptions, loops_around
 
 __all__ = [
     "STRICT",
     "Assumptions",
     "bind",
+    "compute_at",
     "compute_inline",
     "fuse",
     "loops_around",
     "parallel",
     "reorder",
+    "reverse_compute_at",
     "reverse_compute_inline",
     "split",
     "unroll",

@@ -18,12 +18,11 @@ from .instances import require_whole_domain
 from .stages import (
     Owner,
     Stage,
-    accesses_between,
-    aliased,
     consumers,
     find_owner,
     notes,
     plan_recomputing,
+    producers_passed,
 )
 from .structure import (
     DEFAULT,
@@ -38,7 +37,6 @@ from .structure import (
     precedes,
     primitive,
     remove_empty_loops,
-    require_no_assertion,
     require_only_loops,
     restrict,
 )
@@ -105,7 +103,7 @@ def reverse_compute_inline(block: Op, assume: Assumptions = DEFAULT) -> None:
             raise Refusal(f"it shares {label(scope)} with {label(producer)}")
         require_whole_domain(block, scope)
         first, last = (child_holding(scope, op) for op in (producer, block))
-        _require_free_to_move_up(stage, produced, first, last)
+        producers_passed(stage, first, last, lambda op: op == produced)
         stage.plan_hoisting(first)()
         _merge_into(stage, produced, owner, reads, [*expressions, store])
 
@@ -184,20 +182,6 @@ def _latest_producer(stage: Stage) -> Op:
     if not isinstance(query.parent(latest), tir.BlockOp):
         raise Refusal("its producer is more than a store", [(latest, "the producer is here")])
     return latest
-
-
-def _require_free_to_move_up(stage: Stage, produced: Op, first: Op, last: Op) -> None:
-    for other in accesses_between(stage.indices, first, last):
-        if other.op == produced or contains(stage.block, other.op):
-            continue
-        for own in stage.accesses:
-            if (own.writes or other.writes) and stage.meets(own, other):
-                assert own.buffer is not None
-                if other.buffer is not None and other.root == own.root != other.buffer:
-                    raise aliased(own.buffer, other)
-                reason = f"it would overtake another access to `{query.name_of(own.buffer)}`"
-                raise Refusal(reason, notes(other))
-    require_no_assertion(first, last)
 
 
 def _merge_into(

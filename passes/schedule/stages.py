@@ -26,9 +26,11 @@ from .structure import (
     common_ancestor,
     contains,
     initializer,
+    is_concurrent,
     label,
     plan_hoisting,
     precedes,
+    require_no_assertion,
     statements_between,
 )
 
@@ -160,6 +162,35 @@ def accesses_between(indices: Indices, first: Op, last: Op) -> Iterator[Access]:
         yield from accesses_in(indices, statement)
 
 
+def producers_passed(
+    stage: Stage, first: Op, last: Op, is_producer: Callable[[Op], bool]
+) -> list[Access]:
+    """The writes to its inputs that `stage` meets as it moves up from `last` into `first`.
+
+    Any other conflict on the way is refused.
+    """
+    writes = []
+    for other in accesses_between(stage.indices, first, last):
+        if contains(stage.block, other.op):
+            continue
+        met = [a for a in stage.accesses if (a.writes or other.writes) and stage.meets(a, other)]
+        for own in met:
+            assert own.buffer is not None
+            if other.buffer is not None and own.buffer != other.buffer and own.root == other.root:
+                named, alias = (own, other) if own.buffer == own.root else (other, own)
+                raise aliased(named.buffer, alias)
+            follows = not other.writes and other.buffer == own.buffer and precedes(own.op, other.op)
+            if follows and _loops_carrying(own, [other], query.parent(last), stage.assume) is None:
+                continue
+            if own.writes or own.buffer != other.buffer or not is_producer(other.op):
+                reason = f"it would overtake another access to `{query.name_of(own.buffer)}`"
+                raise Refusal(reason, notes(other))
+        if met and other.writes:
+            writes.append(other)
+    require_no_assertion(first, last)
+    return writes
+
+
 def plan_recomputing(stage: Stage, readers: Sequence[Op]) -> Callable[[], None]:
     """Check that `stage` would compute the same at `readers`. Returns the hoisting it needs."""
     buffers = list(stage.owners)
@@ -205,19 +236,34 @@ def _is_settled(
 ) -> bool:
     if write.root is None or not precedes(write.op, stage.block):
         return False
-    inner = common_ancestor(write.op, stage.block)
-    shared = list(takewhile(lambda op: op != scope, [inner, *query.ancestors(inner)]))[::-1]
-    if any(isinstance(op, (tir.WhileOp, tir.LaunchThreadOp)) for op in shared):
-        return False
-    loops = [op for op in shared if isinstance(op, tir.ForOp)]
-    ops = {write.op, *(read.op for read in reads)}
-    found = dependences(Indices(), loops, stage.assume.distinct_parameters) if loops else ()
-    if not any({d.write.op, d.other.op} <= ops and d.write.op != d.other.op for d in found):
+    if (loops := _loops_carrying(write, reads, scope, stage.assume)) is None:
         return True
+    if not loops:
+        return False
+    # Concurrent tiles of a reduction need their own copies, which a reader elsewhere rules out.
+    writer = query.enclosing(write.op, tir.BlockOp)
+    if writer is None or (axes(writer, "reduce") and any(map(is_concurrent, loops))):
+        return False
     # Tiles that overlap write an element twice, but with one value.
     is_fresh = aliases.is_allocation(write.root) and native.is_inside(write.root, scope)
     is_defined = is_fresh or is_self_contained(loops[-1], write.root)
     return is_defined and rewrites_same_values(write, loops[-1], scope, nearby, stage.assume)
+
+
+def _loops_carrying(
+    write: Access, reads: Sequence[Access], scope: Op, assume: Assumptions
+) -> list[Op] | None:
+    """None if `write` meets `reads` only within one iteration of the loops they share in `scope`.
+
+    Else those loops, or an empty list if they are not all `tir.for`.
+    """
+    inner = common_ancestor(write.op, reads[0].op)
+    shared = list(takewhile(lambda op: op != scope, [inner, *query.ancestors(inner)]))[::-1]
+    if any(isinstance(op, (tir.WhileOp, tir.LaunchThreadOp)) for op in shared):
+        return []
+    loops, ops = [op for op in shared if isinstance(op, tir.ForOp)], {read.op for read in reads}
+    found = dependences(Indices(), loops, assume.distinct_parameters) if loops else ()
+    return loops if any(d.write.op == write.op and d.other.op in ops for d in found) else None
 
 
 def rewrites_same_values(

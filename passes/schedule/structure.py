@@ -67,6 +67,10 @@ def loops_around(op: Op) -> list[Op]:
     return loops[::-1]
 
 
+def is_concurrent(op: Op) -> bool:
+    return isinstance(op, tir.ForOp) and op.kind.value not in ("serial", "unrolled")
+
+
 def contains(outer: Op, inner: Op) -> bool:
     return any(above == outer for above in query.ancestors(inner))
 

@@ -1,0 +1,107 @@
+"""compute_at: move a producer under a loop of its consumers, to compute what one iteration reads."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from mlir import ir
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis import regions
+from ..analysis.accesses import accesses_in, is_under
+from ..analysis.bounds import facts_at, is_nonnegative
+from ..analysis.linear import Atom
+from ..analysis.regions import Span
+from ..analysis.scopes import is_shared_by
+from ..core import query, types
+from .instances import require_whole_reduction
+from .relocation import insertion_point, meeting_point, relocated, require_loops_stay_independent
+from .signatures import hull
+from .stages import Stage, consumers, plan_recomputing
+from .structure import DEFAULT, Assumptions, Refusal, axes, contains, initializer, label, primitive
+
+
+def compute_at(
+    block: Op,
+    loop: Op,
+    preserve_unit_loops: bool = False,
+    index: int = -1,
+    assume: Assumptions = DEFAULT,
+) -> None:
+    """Move `block` under `loop`, which holds all its readers. New loops replace the block's own.
+
+    `index` places it among the loop's statements: -1 as late as can be, and -2 as early.
+    """
+    with primitive("compute_at cannot move", block):
+        scope = meeting_point(block, loop)
+        stage = Stage(block, assume)
+        if stage.reads_its_output and initializer(block) is None:
+            raise Refusal("it reads its own output, and has no init to start from")
+        readers = [op for buffer in stage.owners for op in consumers(stage, buffer)]
+        if not readers:
+            raise Refusal("nothing reads what it writes")
+        for op in readers:
+            if not contains(loop, op):
+                raise Refusal(f"not all its readers are under {label(loop)}", [(op, "one is here")])
+        require_whole_reduction(block, scope, assume)
+        hoist = plan_recomputing(stage, readers)
+        after = insertion_point(loop, [], readers, index)
+        spans = _needed(stage, loop, readers)
+        with relocated(stage.indices, block, loop, after, spans, preserve_unit_loops):
+            require_loops_stay_independent(block, scope, assume)
+            hoist()
+
+
+def _needed(stage: Stage, loop: Op, readers: Sequence[Op]) -> dict[Atom, Span]:
+    """The span of each spatial axis that one iteration of `loop` needs, where there is a bound."""
+    indices = stage.indices
+    found: dict[Atom, list[Span | None]] = {
+        indices.leaf(axis): [] for axis in axes(stage.block, "spatial")
+    }
+    for reader in dict.fromkeys(readers):
+        facts = facts_at(indices, reader)
+        for read in accesses_in(indices, reader):
+            if read.buffer in stage.owners:
+                varies = _varies_within(stage, loop, read.buffer)
+                for axis, form in stage.owners[read.buffer].of(indices, read.index).items():
+                    found[axis].append(regions.relax(indices, Span(form, form), varies, facts))
+    return {
+        axis: hull(indices, [span for span in spans if span is not None])
+        for axis, spans in found.items()
+        if None not in spans
+    }
+
+
+def _varies_within(stage: Stage, loop: Op, buffer: ir.Value) -> Callable[[Atom], bool]:
+    """What takes several values while one copy of `buffer` serves one iteration of `loop`."""
+    scope = types.Buffer.of(buffer).scope
+    sharing = {
+        query.variable(op)
+        for op in (loop, *query.ancestors(loop))
+        if (thread := query.thread_axis(op)) and is_shared_by(scope, thread)
+    }
+
+    @cache
+    def varies(leaf: Atom) -> bool:
+        if leaf.value is None or leaf.value in sharing:
+            return True
+        if leaf.value == query.variable(loop) or not is_under(leaf, loop):
+            return False
+        return not _can_load_early(stage, loop, leaf.value.owner, varies)
+
+    return varies
+
+
+def _can_load_early(stage: Stage, loop: Op, op: Op, varies: Callable[[Atom], bool]) -> bool:
+    """Whether `op` loads one value throughout an iteration, as the row of a gather does."""
+    if not isinstance(op, tir.LoadOp) or op.mask or native.is_inside(op.buffer, loop):
+        return False
+    indices = stage.indices
+    for index, size in zip(op.indices, op.buffer.owner.shape, strict=True):
+        form = indices.of(index)
+        margins = (form, indices.of(size) - 1 - form)
+        if any(map(varies, form.leaves)) or not all(is_nonnegative(indices, m) for m in margins):
+            return False
+    (read,) = accesses_in(indices, op)
+    writes = (access for access in (*accesses_in(indices, loop), *stage.accesses) if access.writes)
+    return not any(stage.meets(read, write) for write in writes)

@@ -1,0 +1,191 @@
+"""Putting a block under a loop, inside new loops over a part of its domain."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import takewhile
+
+from mlir import ir
+
+from ...dialect import tir
+from ...dialect.native import Op
+from ..analysis.bounds import facts_at, is_nonnegative
+from ..analysis.indices import Indices
+from ..analysis.linear import Atom, Linear
+from ..analysis.regions import Span
+from ..core import build, query
+from ..core.emit import emit
+from .concurrency import require_independent
+from .structure import (
+    Assumptions,
+    Refusal,
+    at_most,
+    axes,
+    child_holding,
+    common_ancestor,
+    contains,
+    is_concurrent,
+    label,
+    rebind,
+    remove_empty_loops,
+    require_only_loops,
+)
+
+Limit = tuple[Linear, Linear]
+"""The condition that the first form is at most the second."""
+
+_DEFINITIONS = (*query.BUFFER_DEFINITIONS, tir.BindOp)
+
+
+def meeting_point(block: Op, loop: Op) -> Op:
+    """The innermost op around both, if `block` can move from there to under `loop`."""
+    if contains(loop, block):
+        raise Refusal(f"it is already under {label(loop)}")
+    if query.enclosing(block, tir.FuncOp) != query.enclosing(loop, tir.FuncOp):
+        raise Refusal(f"{label(loop)} is in another function")
+    if query.enclosing(block, tir.BlockOp) != query.enclosing(loop, tir.BlockOp):
+        raise Refusal(f"it is not in the same block as {label(loop)}")
+    scope = common_ancestor(block, loop)
+    require_only_loops(scope, block)
+    for above in takewhile(lambda op: op != scope, query.ancestors(loop)):
+        if not isinstance(above, (tir.ForOp, tir.IfOp, tir.AttrOp)):
+            raise Refusal(f"{label(loop)} is inside a {label(above)}, and the block is not")
+    return scope
+
+
+def insertion_point(loop: Op, after: Sequence[Op], before: Sequence[Op], index: int) -> Op:
+    """The op that statement number `index` of `loop` would follow, or None for the first place.
+
+    -1 is the last place that is between `after` and `before`, and -2 is the first.
+    """
+    ops = list(query.body(loop).operations)
+    ends = [k for k, op in enumerate(ops) if not op.results or isinstance(op, _DEFINITIONS)]
+
+    def number(op: Op) -> int:
+        position = ops.index(child_holding(loop, op))
+        return sum(end < position for end in ends)
+
+    first = max((number(op) + 1 for op in after), default=0)
+    last = min(map(number, before), default=len(ends))
+    chosen = {-1: last, -2: first}.get(index, index)
+    if not first <= chosen <= last:
+        raise Refusal(f"the index must be -1, -2 or from {first} to {last}, not {index}")
+    return ops[ends[chosen - 1]] if chosen else None
+
+
+@contextmanager
+def relocated(
+    indices: Indices,
+    block: Op,
+    loop: Op,
+    after: Op,
+    spans: Mapping[Atom, Span],
+    preserve_unit_loops: bool,
+    limits: Callable[[Mapping[Atom, Linear]], Sequence[Limit]] = lambda values: (),
+) -> Iterator[None]:
+    """Move `block` to follow `after` in `loop`, and move it back if the `with` body refuses.
+
+    Each axis runs over its span, or else its domain, where `limits` of the axes' values hold.
+    """
+    ops = list(query.body(loop).operations)
+    position = 0 if after is None else ops.index(after) + 1
+    point = ir.InsertionPoint(ops[position] if position < len(ops) else query.body(loop))
+    with ir.InsertionPoint(block):
+        marker = build.boolean(True).owner
+    old = list(block.bindings), block.predicate
+    copies: dict[Atom, Linear] = {}
+    try:
+        with point:
+            spans = {
+                axis: Span(
+                    _reloaded(indices, span.first, loop, copies),
+                    _reloaded(indices, span.last, loop, copies),
+                )
+                for axis, span in spans.items()
+            }
+            _build_nest(indices, block, spans, preserve_unit_loops, limits)
+        yield
+    except BaseException:
+        block.move_before(marker)
+        rebind(block, *old)
+        marker.erase()
+        known = set(ops)
+        for op in reversed(list(query.body(loop).operations)):
+            if op not in known:
+                op.erase()
+        raise
+    above = query.parent(marker)
+    marker.erase()
+    remove_empty_loops(above)
+
+
+def _reloaded(indices: Indices, form: Linear, loop: Op, copies: dict[Atom, Linear]) -> Linear:
+    """`form`, with new loads at the insertion point for those of it that are inside `loop`."""
+    for leaf in sorted(form.leaves, key=lambda leaf: leaf.rank):
+        op: Op = leaf.value.owner
+        if isinstance(op, tir.LoadOp) and leaf not in copies and contains(loop, op):
+            index = [
+                emit(_reloaded(indices, indices.of(i), loop, copies), i.type) for i in op.indices
+            ]
+            copies[leaf] = indices.of(build.load(op.buffer, index))
+    return indices.substitute(form, copies)
+
+
+def _build_nest(
+    indices: Indices,
+    block: Op,
+    spans: Mapping[Atom, Span],
+    preserve_unit_loops: bool,
+    limits: Callable[[Mapping[Atom, Linear]], Sequence[Limit]],
+) -> None:
+    point = ir.InsertionPoint.current
+    values: dict[Atom, Linear] = {}
+    conditions: list[Limit] = []
+    count = 0
+    for axis in axes(block):
+        leaf = indices.leaf(axis)
+        assert leaf.limits
+        domain = Span(*leaf.limits)
+        wanted = spans.get(leaf, domain)
+        span = _clip(indices, wanted, domain)
+        value, extent = span.first, span.last - span.first + 1
+        if extent != 1 or preserve_unit_loops:
+            with point:
+                loop = build.for_loop(0, emit(extent, axis.type), name=f"ax{count}")
+            point, count = ir.InsertionPoint(query.body(loop)), count + 1
+            value += indices.of(query.variable(loop))
+        values[leaf] = value
+        for outer in (domain, wanted):
+            if not is_nonnegative(indices, span.first - outer.first):
+                conditions.append((outer.first, value))
+            if not is_nonnegative(indices, outer.last - span.last):
+                conditions.append((value, outer.last))
+    with point:
+        bindings = [emit(value, leaf.value.type) for leaf, value in values.items()]
+        anchor = build.boolean(True).owner
+    block.move_before(anchor)
+    anchor.erase()
+    facts, guards = facts_at(indices, block), []
+    with ir.InsertionPoint(block):
+        for small, large in (*conditions, *limits(values)):
+            if not is_nonnegative(indices, large - small, facts):
+                facts.append(large - small)
+                guards.append(at_most(small, large))
+        rebind(block, bindings, build.all_of(guards) if guards else None)
+
+
+def _clip(indices: Indices, span: Span, domain: Span) -> Span:
+    """What to loop over for `span`. Tiles keep their size at the edges, where guards take over."""
+    if not any(leaf.limits for leaf in span.first.leaves | span.last.leaves):
+        first = indices.maximum(span.first, domain.first)
+        return Span(first, indices.minimum(span.last, domain.last))
+    is_wider = is_nonnegative(indices, (span.last - span.first) - (domain.last - domain.first) - 1)
+    return domain if is_wider else span
+
+
+def require_loops_stay_independent(block: Op, scope: Op, assume: Assumptions) -> None:
+    """Check the loops that run at once and that `block` has entered, on its way from `scope`."""
+    for loop in query.ancestors(block):
+        if loop == scope:
+            return
+        if is_concurrent(loop):
+            require_independent(loop, query.thread_axis(loop) or loop.kind.value, assume, block)
