@@ -205,9 +205,12 @@ def _intrinsic(scope: Scope, op: Op) -> Any:
     return _opaque_call(scope, op, name, arguments)
 
 
+def math_name(op: Op) -> str:
+    return _MATH.get(op.callee.value, f"tirx.{op.callee.value}")
+
+
 def _math(scope: Scope, op: Op) -> Any:
-    name = _MATH.get(op.callee.value, f"tirx.{op.callee.value}")
-    return _opaque_call(scope, op, name, export_values(scope, op.args))
+    return _opaque_call(scope, op, math_name(op), export_values(scope, op.args))
 
 
 def _call_extern(scope: Scope, op: Op) -> Any:

@@ -64,6 +64,8 @@ class Placement:
         self.absorbed: set[ir.Value] = set()
         self.users: dict[ir.Value, list[Op]] = defaultdict(list)
         """One entry for each use that is exported."""
+        self.scopes_of_new_variables: set[Op] = set()
+        """The ops around each bound value that the IR does not name."""
         self._sizes: dict[ir.Value, int] = {}
         self._place(query.body(function))
 
@@ -79,6 +81,9 @@ class Placement:
                 self._measure(op)
         for ops in blocks:
             _BlockPlacement(self, ops).run()
+        for op in (value.owner for value in self.bound if value in self.users):
+            if not isinstance(op, (tir.BindOp, *query.BUFFER_DEFINITIONS)):
+                self.scopes_of_new_variables.update(query.ancestors(op))
 
     def _find_users(self, block: ir.Block, blocks: list[list[Op]]) -> None:
         """Also adds the ops that are exported to `blocks`, inner blocks first."""

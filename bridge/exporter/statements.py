@@ -26,11 +26,16 @@ from .expressions import (
     export_values,
     export_yielded,
     has_scalar_mask,
+    math_name,
 )
 from .placement import is_expression, is_expression_region
 from .scope import Scope, span_of
 
 Statements = list[Any]
+_MAY_STAY_SCALAR = (
+    *(tir.IfOp, tir.IfThenElseOp, tir.ForOp, tir.WhileOp, tir.AssertOp, tir.AllocBufferOp),
+    *(tir.MathOp, tir.IntrinsicOp, tir.CallExternOp, tir.CallOp),
+)
 
 
 def _is_no_op(statement: Any) -> bool:
@@ -89,6 +94,22 @@ def _thread_axis(scope: Scope, op: Op, usual: Any) -> Any:
     return axis if axis.thread_tag == usual.thread_tag else usual
 
 
+def _is_vectorizable(op: Op) -> bool:
+    if isinstance(op, tir.MathOp):
+        return bool(tvm.ir.Op.get(math_name(op)).get_attr("TVectorizable"))
+    return False
+
+
+def _loop_kind(scope: Scope, op: Op) -> str:
+    """TVM's vectorizer loses a `Bind` when it falls back to scalars for a later statement."""
+    if op.kind.value != "vectorized":
+        return str(op.kind.value)
+    is_safe = op not in scope.placement.scopes_of_new_variables or all(
+        map(_is_vectorizable, native.find(op, *_MAY_STAY_SCALAR))
+    )
+    return "vectorized" if is_safe else "serial"
+
+
 def _for(scope: Scope, op: Op) -> Statements:
     start, extent = export_values(scope, [op.min, op.extent])
     step = None if op.step is None else export_value(scope, op.step)
@@ -98,7 +119,7 @@ def _for(scope: Scope, op: Op) -> Statements:
     axis = None
     if thread := query.thread_axis(op):
         axis = _thread_axis(scope, op, usual_axis(thread, tvm.ir.Var("iter", var.ty)))
-    kind = LOOP_KINDS.index(op.kind.value)
+    kind = LOOP_KINDS.index(_loop_kind(scope, op))
     return [
         tirx.For(var, start, extent, kind, body, axis, scope.annotations(op), step, span_of(op))
     ]

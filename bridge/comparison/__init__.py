@@ -1,0 +1,35 @@
+"""Lowering one kernel with TVM and with tirbridge, side by side."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from .report import Report
+
+DEFAULT_TIMEOUT = 120.0
+
+
+def compare(
+    source: Any,
+    target: Any = "llvm",
+    *,
+    function: str | None = None,
+    inputs: Mapping[str, Any] | None = None,
+    optimize: bool = True,
+    emulate: bool = False,
+    seed: int = 0,
+    rtol: float | None = None,
+    atol: float | None = None,
+    repeat: int | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Report:
+    """Do the two compilers agree on `source`, where do they first differ, and which is faster?
+
+    `inputs` gives arrays, scalars and symbolic sizes by name; the rest are made up from `seed`.
+    GPU kernels are emulated if `emulate` is set or there is no device. Each build and each run
+    has a process of its own and `timeout` seconds, and its failure is a finding in the report.
+    """
+    from .driver import run_comparison
+    from .subject import Subject
+
+    subject = Subject(source, target, function, inputs or {}, seed, emulate, timeout)
+    return run_comparison(subject, optimize, rtol, atol, repeat)

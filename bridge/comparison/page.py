@@ -1,0 +1,121 @@
+"""A report as one HTML page. It has no script and loads nothing."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+from pathlib import Path
+
+from . import text
+from .diff import side_by_side
+from .report import DIFFERENT, NOT_CHECKED, Build, Report, Stage
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_BAR_START, _BAR_LENGTH, _ROW_HEIGHT = 70, 240, 24
+
+
+def _verdict_class(verdict: str) -> str:
+    return {DIFFERENT: "different", NOT_CHECKED: "unchecked"}.get(verdict, "equal")
+
+
+def _row(cells: Sequence[str], tag: str = "td") -> str:
+    return "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells)
+
+
+def _stage_table(report: Report) -> Iterator[str]:
+    yield f'<table class="figures"><tr>{_row(text.STAGE_HEADINGS, "th")}</tr>'
+    for number, stage in enumerate(report.stages):
+        name, owner, verdict, *figures = text.stage_cells(stage)
+        yield (
+            f'<tr><td><a href="#stage-{number}">{escape(name)}</a></td>{_row([owner])}'
+            f'<td class="{_verdict_class(verdict)}">{verdict}</td>{_row(figures)}</tr>'
+        )
+    yield '</table><p class="note">Figures are TVM / tirbridge.</p>'
+
+
+def _chart(label: str, bars: Sequence[tuple[float, float, float] | None]) -> Iterator[str]:
+    """A bar from zero for TVM and one for tirbridge, each as a value between two bounds."""
+    if not any(bars):
+        return
+    scale = _BAR_LENGTH / max(bar[2] for bar in bars if bar)
+    yield f'<p class="note">{label}</p><svg viewBox="0 0 380 50" role="img" aria-label="{label}">'
+    sides = zip(("TVM", "tirbridge"), ("theirs", "ours"), bars, strict=True)
+    for row, (name, style, bar) in enumerate(sides):
+        top = row * _ROW_HEIGHT + 2
+        yield f'<text y="{top + 13}">{name}</text>'
+        if bar is None:
+            continue
+        low, value, high = (_BAR_START + seconds * scale for seconds in bar)
+        yield (
+            f'<rect class="{style}" x="{_BAR_START}" y="{top}" height="18" '
+            f'width="{value - _BAR_START:.1f}"/>'
+            f'<text x="{high + 6:.1f}" y="{top + 13}">{text.duration(bar[1])}</text>'
+        )
+        if low != high:
+            yield f'<path d="M{low:.1f} {top + 4}v10m0 -5H{high:.1f}m0 -5v10"/>'
+    yield "</svg>"
+
+
+def _binaries(report: Report) -> Iterator[str]:
+    builds = (report.tvm, report.tirbridge)
+    timings = (build.run_seconds for build in builds)
+    runs = [it and (it.lower_quartile, it.median, it.upper_quartile) for it in timings]
+    yield from _chart("Run time: median and quartiles", runs)
+    seconds = (build.compile_seconds for build in builds)
+    yield from _chart("Compile time", [(it, it, it) if it else None for it in seconds])
+    head, *rows = text.build_rows(report)
+    yield f'<table class="figures"><tr>{_row(head, "th")}</tr>'
+    yield from (f"<tr>{_row(row)}</tr>" for row in rows)
+    yield "</table>"
+
+
+def _code(name: str, build: Build) -> str:
+    heading = escape(f"{name}: {build.code_language or 'no code'}")
+    return f"<div><b>{heading}</b><pre>{escape(build.code or '')}</pre></div>"
+
+
+def _programs(stage: Stage) -> Iterator[str]:
+    left, right = (
+        f"{compiler}: {side.pass_name or 'unchanged'}"
+        for compiler, side in (("TVM", stage.tvm), ("tirbridge", stage.tirbridge))
+    )
+    scripts = (side.script or "# no TIR at this stage" for side in (stage.tvm, stage.tirbridge))
+    yield side_by_side((left, right), *scripts)
+    if mlir := stage.tirbridge.mlir:
+        yield f"<details><summary>tirbridge as MLIR</summary><pre>{escape(mlir)}</pre></details>"
+
+
+def _stage(report: Report, number: int, stage: Stage) -> Iterator[str]:
+    is_open = " open" if stage.name == report.first_difference else ""
+    verdict = f'<span class="{_verdict_class(stage.verdict)}">{stage.verdict}</span>'
+    yield f"<details{is_open}><summary><b>{escape(stage.name)}</b>: {verdict}</summary>"
+    # A link to something inside closed details opens them.
+    yield f'<div id="stage-{number}"><p>{escape(stage.reason)}</p>'
+    if stage is report.stages[-1]:
+        listings = _code("TVM", report.tvm) + _code("tirbridge", report.tirbridge)
+        yield f'<div class="columns">{listings}</div>'
+    else:
+        yield from _programs(stage)
+    yield "</div></details>"
+
+
+def render(report: Report) -> str:
+    title = escape(f"TVM and tirbridge: {text.title(report)}")
+    style = Path(__file__).with_name("page.css").read_text("utf-8")
+    answer = _verdict_class(report.stages[-1].verdict)
+    lines = [
+        '<!doctype html><html lang="en"><head><meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        f"<title>{title}</title><style>\n{style}</style></head><body><h1>{title}</h1>",
+        f'<p class="answer {answer}">{escape(text.agreement(report))}</p>',
+        f'<p class="answer">{escape(text.speed(report))}</p>',
+        *(f'<p class="finding">{escape(finding)}</p>' for finding in report.findings),
+        f'<p class="note">{escape("; ".join(report.arguments))}</p>',
+        '<div class="columns"><section class="wide"><h2>Stages</h2>',
+        *_stage_table(report),
+        "</section><section><h2>Binaries</h2>",
+        *_binaries(report),
+        "</section></div><h2>Programs</h2>",
+        *(line for numbered in enumerate(report.stages) for line in _stage(report, *numbered)),
+        "</body></html>\n",
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,117 @@
+"""The kernel under comparison, its arguments, and a safe way to build and call it."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import tvm
+from mlir import ir
+
+from .. import sources
+from ..cli.running.arguments import Argument, choose_function, make_arguments
+from ..cli.running.indexing import index_use
+from ..cli.running.isolation import Crash, Failure, Timeout, isolated
+from ..dialect import native, tir
+from ..dialect.native import Op
+from ..passes.core import query
+from ..passes.core.registry import all_passes
+from ..passes.core.target import bind_target, target_of
+from ..passes.errors import Error
+from ..targets import resolve_target
+
+_Result = TypeVar("_Result")
+_NEED_POSITIVE = {"log", "log2", "log10", "log1p", "pow", "rsqrt", "sqrt"}
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[_Result]):
+    value: _Result | None = None
+    problem: str = ""
+    """What happened instead, as the end of a sentence: "crashed: Segmentation fault"."""
+
+
+def _as_module(source: Any) -> Any:
+    if isinstance(source, tvm.tirx.PrimFunc):
+        name = str(source.attrs.get("global_symbol", "main"))
+        return tvm.IRModule({name: source.with_attr("global_symbol", name)})
+    return source if isinstance(source, tvm.IRModule) else sources.to_tir(source)
+
+
+def _sharpened(argument: Argument, function: Op, rng: np.random.Generator) -> Argument:
+    """Made-up numbers that tell compilers apart: unsigned ones that wrap, and no needless NaN."""
+    array = argument.value
+    if not isinstance(array, np.ndarray) or not argument.origin.startswith("random in"):
+        return argument
+    if array.dtype.kind == "u":
+        matches = native.find(function, tir.MatchBufferOp)
+        use = index_use(next(op.buffer for op in matches if _has_name(op.buffer, argument.name)))
+        if not use.extents:
+            top = np.iinfo(array.dtype).max
+            array[...] = rng.integers(1, top, array.shape, array.dtype, endpoint=True)
+            return replace(argument, origin=f"random in [1, {top}]")
+    elif array.dtype.kind != "i" and any(
+        op.callee.value in _NEED_POSITIVE for op in native.find(function, tir.MathOp)
+    ):
+        array[...] = rng.uniform(0.125, 1, array.shape)
+        return replace(argument, origin="random in [0.125, 1)")
+    return argument
+
+
+def _has_name(buffer: ir.Value, name: str) -> bool:
+    return query.name_of(buffer) in (name, "")
+
+
+class Subject:
+    def __init__(
+        self,
+        source: Any,
+        target: Any,
+        function: str | None,
+        inputs: Mapping[str, Any],
+        seed: int,
+        emulate: bool,
+        timeout: float,
+    ) -> None:
+        if not timeout > 0:
+            raise Error(f"error: the timeout must be positive, not {timeout}")
+        self.source, self.program = source, _as_module(source)
+        if isinstance(source, tvm.tirx.PrimFunc):
+            self.source = self.program
+        self.target, self._timeout = target, timeout
+        module = sources.load(self.source)
+        bind_target(module.operation, resolve_target(target))
+        self.name, entry = choose_function(module, function)
+        self.kind = target_of(entry).kind
+        self.is_cpu = target_of(entry).is_cpu
+
+        arrays = {name: item for name, item in inputs.items() if isinstance(item, np.ndarray)}
+        scalars = {name: str(item) for name, item in inputs.items() if name not in arrays}
+        rng = np.random.default_rng(seed)
+        made = make_arguments(entry, arrays, scalars, seed)
+        self.arguments = [_sharpened(argument, entry, rng) for argument in made]
+
+        all_passes()  # once, not in each child and inside its compile time
+        self.is_emulated = not self.is_cpu and (emulate or not self._has_device())
+        self.device = None if self.is_cpu or self.is_emulated else self.kind
+
+    def _has_device(self) -> bool:
+        # A process that has touched a GPU driver cannot use it after a fork.
+        return bool(self.attempt(lambda: bool(tvm.device(self.kind).exist)).value)
+
+    def attempt(self, action: Callable[[], _Result]) -> Outcome[_Result]:
+        """Run `action` in a child process, which may crash or hang."""
+
+        def without_cache() -> _Result:
+            os.environ["TIRBRIDGE_CACHE"] = "off"
+            return action()
+
+        try:
+            return Outcome(isolated(without_cache, self._timeout))
+        except Timeout:
+            return Outcome(problem=f"took more than {self._timeout:g} s")
+        except Crash as crash:
+            return Outcome(problem=f"crashed: {crash}")
+        except (Error, Failure) as error:
+            return Outcome(problem=f"failed: {str(error).strip().splitlines()[0][:400]}")
