@@ -8,9 +8,8 @@ def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("compilation")
     group.add_argument(
         "--target",
-        default="llvm",
         help='a TVM target: a kind, a tag, or JSON such as \'{"kind": "llvm", "mcpu": "znver3"}\' '
-        "(default: llvm)",
+        "(default: the function's own, or llvm)",
     )
     group.add_argument(
         "--no-optimize", dest="optimize", action="store_false", help="keep the loops as written"
@@ -20,4 +19,5 @@ def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
 
 def compile_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments for `tirbridge.compile`."""
-    return {name: getattr(arguments, name) for name in ("target", "optimize", "emulate")}
+    options = {name: getattr(arguments, name) for name in ("target", "optimize", "emulate")}
+    return {name: value for name, value in options.items() if value is not None}

@@ -88,6 +88,8 @@ def _advice(text: str, name: str) -> Iterator[str]:
         if match := re.search(pattern, code):
             line = code.count("\n", 0, match.start()) + 1
             yield f"{name}:{line}: note: written for an older TVM: {change}"
+    if "# from tvm.script import tirx as T" in text:
+        yield "note: TVM cannot parse all that it prints; what `tvm.ir.save_json` writes is exact"
 
 
 def _describe(error: BaseException, name: str) -> str:

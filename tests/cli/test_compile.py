@@ -67,6 +67,10 @@ def test_unknown_suffix_asks_for_the_product():
     assert "pass --to" in fail("compile", "-o", "k.bin", stdin=MLIR)
 
 
+def test_empty_input_is_refused():
+    assert "the input is empty" in fail("compile", "-o", "k.so", stdin="")
+
+
 def test_failed_compile_leaves_the_old_library():
     save("k.so", "old")
     text = 'tir.func @f() {\n  tir.intrinsic "tirx.no_such_thing"() : () -> ()\n}'

@@ -141,3 +141,7 @@ def test_script_for_an_older_tvm_is_told_each_change():
     assert lines[0].startswith("old.py:1: error: ImportError")
     for line, change in ((1, "tvm.script.tirx"), (10, "T.sblock"), (4, "s_tir=True")):
         assert any(it.startswith(f"old.py:{line}: note:") and change in it for it in lines)
+
+
+def test_printed_script_that_tvm_cannot_parse_points_to_json(module):
+    assert "save_json" in fail("import", stdin=module.script().replace("T.grid", "T.gird"))

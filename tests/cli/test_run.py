@@ -88,6 +88,10 @@ def test_function_is_chosen_by_name():
     np.testing.assert_array_equal(saved["B"], saved["A"] + 1)
 
 
+def test_lone_function_is_called_even_if_private():
+    assert results(MLIR.replace("@twice", "private @twice"), "--set=x=2")["return"] == 4
+
+
 def test_a_difference_from_tvm_fails():
     # TVM cancels the terms as if they were real numbers.
     script = kernel("A: T.Buffer((2,)), big: T.float32", "A[1] = (A[0] + big) - big")

@@ -8,6 +8,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from mlir import ir
+
 from ... import api
 from ...passes.errors import Error
 from ...passes.pipelines import LEVELS
@@ -57,6 +59,9 @@ def run(arguments: argparse.Namespace) -> int:
     if product in LEVELS and arguments.emulate:
         raise Error(f"error: --emulate changes the binary, not the `{product}` level")
     program = read_input(arguments).load()
+    if isinstance(program, ir.Module) and not program.body.operations:
+        # A command that fails earlier in a pipeline leaves this.
+        raise Error("error: the input is empty")
     if product in LEVELS:
         module = api.lower(program, arguments.target, to=product, optimize=arguments.optimize)
         data = serialize(module.operation, arguments)

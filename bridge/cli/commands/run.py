@@ -58,11 +58,12 @@ class _Run:
         self._options = options
         self._program = read_input(options).load()
         module = sources.load(self._program)
-        bind_target(module.operation, resolve_target(options.target))
+        if options.target:
+            bind_target(module.operation, resolve_target(options.target))
         self.name, function = choose_function(module, options.function)
         arrays = load_arrays(options.arrays)
         self.arguments = make_arguments(function, arrays, dict(options.set), options.seed)
-        target = target_of(function)
+        self._target = target = target_of(function)
         self._is_emulated = options.emulate and not target.is_cpu
         self._device = None if target.is_cpu or options.emulate else target.kind
 
@@ -88,12 +89,14 @@ class _Run:
             raise Error("TVM cannot run a GPU kernel on the CPU")
         import tvm
 
-        from ... import to_tir
-
-        program = to_tir(self._program) if isinstance(self._program, ir.Module) else self._program
+        program = self._program
+        if isinstance(program, ir.Module):
+            program = sources.to_tir(program)
+        if isinstance(program, tvm.IRModule) and len(program.functions) == 1:
+            (program,) = program.functions.values()
         if isinstance(program, tvm.tirx.PrimFunc):
             program = program.with_attr("global_symbol", self.name)
-        return self._trial(tvm.compile(program, target=self._options.target))
+        return self._trial(tvm.compile(program, target=dict(self._target.fields)))
 
 
 def _check(job: _Run, ours: Trial, options: argparse.Namespace) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16 and the 8-bit floats)
 import numpy as np
 from mlir import ir
 from numpy.typing import NDArray
@@ -107,6 +106,8 @@ def _sizes(op: Op, values: Sequence[ir.Value], variables: _Variables) -> list[in
 
 def _allocate(op: Op, variables: _Variables) -> NDArray[Any]:
     """An aligned array with the layout that `op`, a `tir.match_buffer`, asks for."""
+    import ml_dtypes  # noqa: F401  (slow to load; teaches NumPy bfloat16 and the 8-bit floats)
+
     name = types.to_dtype(types.Buffer.of(op.buffer).element)
     try:
         dtype = np.dtype(name)
@@ -204,6 +205,8 @@ def choose_function(module: ir.Module, wanted: str | None) -> tuple[str, Op]:
     exported = {name: op for op in functions if (name := query.exported_name(op))}
     if not functions:
         raise Error("error: there is no `tir.func` to run; use the `tir` or `lowered` level")
+    if len(functions) == 1 and not exported:
+        exported = {functions[0].sym_name.value: functions[0]}
     if not exported:
         raise Error("error: every function is private, so none can be called")
     name = wanted or (next(iter(exported)) if len(exported) == 1 else "main")

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from .arguments import Argument
@@ -88,6 +87,8 @@ def difference(ours: Any, theirs: Any, rtol: float | None, atol: float | None) -
     if ours.dtype.kind in "iub":
         differs = ours != theirs
     else:
+        import ml_dtypes
+
         epsilon = float(ml_dtypes.finfo(ours.dtype).eps)
         rtol = epsilon * (1024 if ours.itemsize >= 4 else 8) if rtol is None else rtol
         ours, theirs = ours.astype(np.float64), theirs.astype(np.float64)
