@@ -6,7 +6,6 @@ rest                      rest ; FreeWorkspace(%p)
 """
 
 from collections.abc import Callable
-from contextlib import nullcontext
 
 from mlir import ir
 
@@ -26,6 +25,8 @@ _JUMPS = (tir.BreakOp, tir.ContinueOp)
 
 
 def _is_exit(op: Op) -> bool:
+    if isinstance(op, tir.AssertOp):
+        return bool(query.constant(op.condition) == 0)
     return isinstance(op, (*_JUMPS, tir.ReturnOp)) or query.is_intrinsic(op, _THROW)
 
 
@@ -45,15 +46,20 @@ def _leaves_scope(exit_: Op, start: Op) -> bool:
     return False
 
 
+def _isolate_failure(assertion: Op) -> Op:
+    """`assert %ok` becomes `if not %ok { assert false }`, which gives the failure a place."""
+    with ir.InsertionPoint(assertion), assertion.location:
+        failed = build.if_then(build.logical_not(assertion.condition))
+        assertion.operands[0] = build.boolean(False)
+    failed.insert(assertion.detach_from_parent())
+    return assertion
+
+
 def _release_on_exits(start: Op, release: Callable[[], object]) -> None:
     kinds = (*_JUMPS, tir.ReturnOp, tir.AssertOp, tir.IntrinsicOp)
     for op in native.find(query.parent(start), *kinds):
-        is_assert = isinstance(op, tir.AssertOp)
-        if (is_assert or _is_exit(op)) and _leaves_scope(op, start):
-            with (
-                ir.InsertionPoint(op),
-                build.if_then(build.logical_not(op.condition)) if is_assert else nullcontext(),
-            ):
+        if (isinstance(op, tir.AssertOp) or _is_exit(op)) and _leaves_scope(op, start):
+            with ir.InsertionPoint(op if _is_exit(op) else _isolate_failure(op)):
                 release()
     block = start.operation.block
     last = block.operations[len(block.operations) - 1]

@@ -94,11 +94,12 @@ tir.func @workspace_starts_at_1024_bytes_and_outlives_its_alias() {
 // CHECK-NEXT:        FreeWorkspace"(%c1, %c0, %[[INNER]])
 // CHECK-NEXT:        FreeWorkspace"(%c1, %c0, %[[OUTER]])
 // CHECK-NEXT:        tir.return
-// CHECK:           tir.not %ok
-// CHECK:             FreeWorkspace"(%c1, %c0, %[[INNER]])
-// CHECK:           tir.not %ok
-// CHECK:             FreeWorkspace"(%c1, %c0, %[[OUTER]])
-// CHECK:           tir.assert %ok
+// CHECK:           %[[FAILED:.+]] = tir.not %ok
+// CHECK-NEXT:      tir.if %[[FAILED]] {
+// CHECK-NEXT:        FreeWorkspace"(%c1, %c0, %[[INNER]])
+// CHECK-NEXT:        FreeWorkspace"(%c1, %c0, %[[OUTER]])
+// CHECK-NEXT:        tir.assert %false, "ValueError"
+// CHECK-NEXT:      }
 // CHECK-NEXT:      FreeWorkspace"(%c1, %c0, %[[INNER]])
 // CHECK-NEXT:      tir.continue
 // CHECK-NEXT:    }
