@@ -47,15 +47,18 @@ def widen(lanes: Lanes, outcomes: Outcomes) -> None:
 
 
 def _any_lane(mask: ir.Value) -> ir.Value:
-    while (count := types.lanes(mask.type)) > 1:
-        half = (count + 1) // 2
-        type_ = types.with_lanes(mask.type, half)
-        low, high = (
-            build.value("tir.shuffle", [mask], type_, lanes=ir.DenseI32ArrayAttr.get(list(picked)))
-            for picked in (range(half), range(count - half, count))
+    """Whether a lane is on, found by reading up to eight lanes at a time as one integer."""
+    count = types.lanes(mask.type)
+    flags = build.cast(mask, types.like(mask.type, ir.IntegerType.get_unsigned(8)))
+    if (padded := 1 << (count - 1).bit_length()) != count:
+        picked = ir.DenseI32ArrayAttr.get([lane % count for lane in range(padded)])
+        flags = build.value(
+            "tir.shuffle", [flags], types.with_lanes(flags.type, padded), lanes=picked
         )
-        mask = build.binary("or", low, high)
-    return mask
+    group = min(padded, 8)
+    words = types.with_lanes(ir.IntegerType.get_unsigned(8 * group), padded // group)
+    is_set = build.compare("ne", build.value("tir.reinterpret", [flags], words), 0)
+    return is_set if padded == group else _any_lane(is_set)
 
 
 class _Widener:
@@ -79,6 +82,8 @@ class _Widener:
         return types.with_lanes(type_, self._lanes.count)
 
     def _copy(self, op: Op) -> ir.Value:
+        if isinstance(op, tir.AddOp) and types.is_index(op.result.type):
+            return build.add(*map(self._scalar, op.operands))  # The first lane is often 0.
         mapping = {operand: self._scalar(operand) for operand in op.operands}
         return native.clone([op], mapping, [op.results[0]])[1][0]
 
