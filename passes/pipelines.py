@@ -23,6 +23,7 @@ def to_lowered(target: Target, optimize: bool) -> list[str]:
         "tir-flatten-buffer",
         "tir-stmt-simplify",
         "tir-vectorize-loop",
+        *(["tir-expand-math"] if optimize else []),
         "tir-unroll-loop",
         "tir-stmt-simplify",
     ]
