@@ -44,6 +44,9 @@ add_library(tir_dialect OBJECT
   ${source}/lib/Ops.cpp ${source}/lib/Dialect.cpp ${source}/lib/Folders.cpp
   ${source}/lib/Syntax.cpp ${source}/lib/Verifiers.cpp)
 target_link_libraries(tir_dialect PUBLIC tir_options)
+# MLIR's headers take longer to compile than the small files do. Ops.cpp gets a core of its own.
+set_target_properties(tir_dialect PROPERTIES UNITY_BUILD ON)
+set_source_files_properties(${source}/lib/Ops.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The dialect is linked twice. Python's MLIR and mlir-opt's are two copies, which must not meet.
 add_library(TIRPython MODULE ${source}/lib/PythonSupport.cpp)
