@@ -86,7 +86,7 @@ def run_comparison(
     if first and verdict != DIFFERENT:
         findings.append(f"The programs differ after {first}, though the binaries were not seen to")
     theirs, ours = their_build.value or Build(), our_build.value or Build()
-    both_ran = their_run.value and our_run.value
+    their_trial, our_trial = their_run.value, our_run.value
     return Report(
         function=subject.name,
         target=subject.kind,
@@ -95,7 +95,7 @@ def run_comparison(
         agree=None if verdict == NOT_CHECKED else verdict != DIFFERENT,
         first_difference=first if verdict == DIFFERENT else None,
         faster=_faster(theirs, ours),
-        largest_error=_largest_error(their_run.value, our_run.value) if both_ran else None,
+        largest_error=_largest_error(their_trial, our_trial) if their_trial and our_trial else None,
         stages=tuple(stages),
         tvm=theirs,
         tirbridge=ours,

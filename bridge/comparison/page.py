@@ -57,7 +57,7 @@ def _chart(label: str, bars: Sequence[tuple[float, float, float] | None]) -> Ite
 def _binaries(report: Report) -> Iterator[str]:
     builds = (report.tvm, report.tirbridge)
     timings = (build.run_seconds for build in builds)
-    runs = [it and (it.lower_quartile, it.median, it.upper_quartile) for it in timings]
+    runs = [(it.lower_quartile, it.median, it.upper_quartile) if it else None for it in timings]
     yield from _chart("Run time: median and quartiles", runs)
     seconds = (build.compile_seconds for build in builds)
     yield from _chart("Compile time", [(it, it, it) if it else None for it in seconds])

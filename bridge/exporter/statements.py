@@ -267,7 +267,7 @@ def _needs_block(op: Op) -> bool:
     return bool(native.find(query.parent(op), tir.BlockOp))
 
 
-def _signature(scope: Scope, ops: Sequence[Op], kind: type) -> list[Any]:
+def _signature(scope: Scope, ops: Sequence[Op], kind: type[Op]) -> list[Any]:
     regions = []
     for box in (box for op in ops if isinstance(op, kind) for box in op.operands):
         try:

@@ -139,7 +139,7 @@ def agreement(
                     return digit
         return None
 
-    pending, rejoined = list(equations), set()
+    pending, rejoined = list(equations), set[Atom]()
     while True:
         progress = len(known) + len(rejoined)
         for lhs, rhs in pending:

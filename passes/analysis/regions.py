@@ -61,7 +61,7 @@ def region_box(indices: Indices, region: Op) -> tuple[Span, ...]:
     )
 
 
-def _is_listed(match: Op, signature: type) -> bool:
+def _is_listed(match: Op, signature: type[Op]) -> bool:
     buffer = match.source.owner.buffer
     return any(
         region.owner.buffer == buffer

@@ -19,7 +19,7 @@ def solve(
     The answers are right for targets that the forms can really take.
     """
     solved: dict[Atom, Linear] = {}
-    pending, rejoined = list(equations), set()
+    pending, rejoined = list(equations), set[Atom]()
 
     def known_part(form: Linear) -> tuple[Linear, Linear]:
         value, rest = form.partition(is_unknown)

@@ -39,7 +39,7 @@ def is_commutative(block: Op) -> bool:
 
 
 def _folds(value: ir.Value, store: Op) -> bool:
-    operators = set()
+    operators: set[type] = set()
     while len(uses := list(value.uses)) == 1:
         op = uses[0].owner
         if op == store:

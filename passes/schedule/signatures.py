@@ -34,7 +34,7 @@ def forget(buffer: ir.Value, scope: Op = None) -> None:
             _unlist(region, tir.ReadsOp, tir.WritesOp)
 
 
-def _unlist(region: Op, *kinds: type) -> None:
+def _unlist(region: Op, *kinds: type[Op]) -> None:
     for user in query.users(region.result):
         if isinstance(user, kinds):
             native.set_operands(user, [box for box in user.operands if box != region.result])

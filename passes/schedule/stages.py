@@ -246,7 +246,7 @@ def _is_settled(
         return False
     # Tiles that overlap write an element twice, but with one value.
     is_fresh = aliases.is_allocation(write.root) and native.is_inside(write.root, scope)
-    is_defined = is_fresh or is_self_contained(loops[-1], write.root)
+    is_defined = bool(is_fresh or is_self_contained(loops[-1], write.root))
     return is_defined and rewrites_same_values(write, loops[-1], scope, nearby, stage.assume)
 
 
