@@ -6,6 +6,7 @@ from mlir._mlir_libs import _mlir, get_dialect_registry
 from . import native, tir
 
 __all__ = ["register", "tir"]
+_EMITTED_DIALECTS = "tir arith cf func gpu llvm math memref nvgpu nvvm scf ub vector"
 
 # Without this, patterns would be handed plain operations instead of the classes in `tir`.
 _mlir.globals.append_dialect_search_prefix(__name__)
@@ -18,6 +19,6 @@ def register(context: ir.Context) -> ir.Context:
     native.register_dialect(registry)
     context.append_dialect_registry(registry)
     # Building an op of a dialect that is not loaded aborts, so load those that passes emit.
-    for name in ("tir", "arith", "cf", "func", "llvm", "math", "memref", "scf", "ub", "vector"):
+    for name in _EMITTED_DIALECTS.split():
         context.get_dialect_descriptor(name)
     return context

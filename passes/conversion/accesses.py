@@ -70,7 +70,7 @@ def _takes_mask(lowering: Lowering, op: Op) -> bool:
 
 
 @rule(tir.LoadOp)
-def _load(lowering: Lowering, op: Op) -> ir.Value:
+def load(lowering: Lowering, op: Op) -> ir.Value:
     start, type_ = _run_start(lowering, op), storage_type(op.result.type)
     memory: Op = lowering.memories[op.buffer]
     if start is not None and op.mask is None:
@@ -99,7 +99,7 @@ def _store_lanes(lowering: Lowering, op: Op, value: ir.Value) -> None:
 
 
 @rule(tir.StoreOp)
-def _store(lowering: Lowering, op: Op) -> None:
+def store(lowering: Lowering, op: Op) -> None:
     start, value = _run_start(lowering, op), lowering[op.value]
     memory: Op = lowering.memories[op.buffer]
     if types.is_bool(value.type):

@@ -196,7 +196,7 @@ def _cast(lowering: Lowering, op: Op) -> ir.Value:
     return convert_number(lowering[op.value], op.value.type, op.result.type)
 
 
-def _bitcast(value: ir.Value, target: ir.Type) -> ir.Value:
+def bitcast(value: ir.Value, target: ir.Type) -> ir.Value:
     if value.type == target:
         return value
     if types.like(value.type, types.scalar_of(target)) == target:
@@ -218,10 +218,10 @@ def _reinterpret(lowering: Lowering, op: Op) -> ir.Value:
     elif types.is_bool(value.type):
         value = build.value("arith.extui", [value], types.like(value.type, byte))
     if not types.is_number(op.result.type):
-        return build.value("llvm.inttoptr", [_bitcast(value, types.integer(64))], pointer_type())
+        return build.value("llvm.inttoptr", [bitcast(value, types.integer(64))], pointer_type())
     if types.is_bool(target):
-        return compare("ne", _bitcast(value, types.like(target, byte)), 0)
-    return _bitcast(value, target)
+        return compare("ne", bitcast(value, types.like(target, byte)), 0)
+    return bitcast(value, target)
 
 
 # Vectors

@@ -9,7 +9,17 @@ from ...dialect.native import Op
 from ..core import build, query, types
 from ..errors import error_at
 from .arithmetic import convert_number
-from .lowering import Lowering, arith, branch, constant, index_constant, require, rule, stock_type
+from .lowering import (
+    Lowering,
+    arith,
+    branch,
+    constant,
+    index_constant,
+    require,
+    rule,
+    stock_type,
+    zero,
+)
 
 
 def _serial_loop(lowering: Lowering, op: Op) -> None:
@@ -110,16 +120,30 @@ def adapt(lowering: Lowering, user: Op, value: ir.Value, wanted: ir.Type) -> ir.
     return convert_number(lowering[value], value.type, wanted)
 
 
+def returned_values(lowering: Lowering, type_: ir.Type | None) -> list[ir.Value]:
+    if type_ is None:
+        return []
+    ops = query.body(lowering.function).operations
+    last = ops[-1] if len(ops) else None
+    if isinstance(last, tir.ReturnOp) and last.value is not None:
+        return [adapt(lowering, last, last.value, type_)]
+    return [zero(stock_type(type_))]
+
+
 @rule(tir.CallOp)
 def _call(lowering: Lowering, op: Op) -> ir.Value | None:
-    callee = lowering.symbols.lookup(op.callee.value)
+    return call_function(lowering, op, lowering.symbols.lookup(op.callee.value), op.callee.value)
+
+
+def call_function(lowering: Lowering, op: Op, callee: Op, name: str) -> ir.Value | None:
+    """Call the conversion of the `tir.func` `callee`, which has the symbol `name`."""
     arguments = [
         adapt(lowering, op, argument, parameter.type)
         for argument, parameter in zip(op.args, query.body(callee).arguments, strict=True)
     ]
     returned = query.result_type(callee)
     results = [] if returned is None else [stock_type(returned)]
-    call = build.create("func.call", arguments, results, callee=op.callee)
+    call = build.create("func.call", arguments, results, callee=ir.FlatSymbolRefAttr.get(name))
     if op.value is None or returned is None:
         return None
     if types.is_number(returned) and types.is_number(op.value.type):

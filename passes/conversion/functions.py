@@ -1,5 +1,7 @@
 """The conversion pass: each `tir.func` becomes a `func.func`."""
 
+from typing import Any
+
 from mlir import ir
 from mlir.rewrite import PatternRewriter
 
@@ -11,8 +13,9 @@ from ..core.registry import module_pass
 from ..core.rewriting import REWRITTEN, erase, rewrite
 from ..core.target import target_of
 from ..errors import error_at
-from .control import adapt
-from .lowering import Lowering, stock_type, zero
+from .control import returned_values
+from .gpu.host import Devices
+from .lowering import Lowering, stock_type
 from .signatures import describe_parameter
 from .symbols import Symbols
 
@@ -20,24 +23,14 @@ _DEVICE_TYPES = {"llvm": 1, "c": 1, "cuda": 2}
 """DLPack's number for the device whose memory a target's tensors are in."""
 
 
-def _returned_values(lowering: Lowering, type_: ir.Type | None) -> list[ir.Value]:
-    if type_ is None:
-        return []
-    ops = query.body(lowering.function).operations
-    last = ops[-1] if len(ops) else None
-    if isinstance(last, tir.ReturnOp) and last.value is not None:
-        return [adapt(lowering, last, last.value, type_)]
-    return [zero(stock_type(type_))]
-
-
-def convert_function(function: Op, symbols: Symbols) -> None:
+def convert_function(function: Op, symbols: Symbols, rules: dict[Any, Any]) -> None:
     if (kind := target_of(function).kind) not in _DEVICE_TYPES:
         raise error_at(function, f"the target kind `{kind}` is not supported")
     parameters, returned = list(query.body(function).arguments), query.result_type(function)
     described = [describe_parameter(parameter) for parameter in parameters]
     inputs = [type_ for type_, _ in described]
     results = [] if returned is None else [stock_type(returned)]
-    exported = query.exported_name(function)
+    exported, is_entry = query.exported_name(function), annotation(function, "tirx.is_entry_func")
     converted = build.create(
         "func.func",
         [],
@@ -52,15 +45,15 @@ def convert_function(function: Op, symbols: Symbols) -> None:
         else None,
         **{
             "tir.export": exported if exported != function.sym_name.value else None,
-            "tir.entry": build.flag(bool(annotation(function, "tirx.is_entry_func"))),
+            "tir.entry": None if is_entry is None else bool(is_entry),
             "tir.device_type": None if _DEVICE_TYPES[kind] == 1 else _DEVICE_TYPES[kind],
         },
     )
-    lowering, body = Lowering(function, symbols), build.add_block(converted, 0, inputs)
+    lowering, body = Lowering(function, symbols, rules=rules), build.add_block(converted, 0, inputs)
     lowering.values.update(zip(parameters, body.arguments, strict=True))
     with lowering.frame(body):
         lowering.statements(query.body(function))
-        build.create("func.return", _returned_values(lowering, returned))
+        build.create("func.return", returned_values(lowering, returned))
 
 
 def _rename_shadowing_functions(module: Op) -> None:
@@ -85,17 +78,21 @@ def convert_tir_to_upstream(module: Op) -> None:
     """Convert flat, block-free functions to `func`, `scf`, `arith`, `math`, `memref` and `vector`.
 
     Tensors become memref arguments, and a failure is a `cf.assert`. The `llvm` dialect is used for
-    raw pointers, retyped views and calls of C functions.
+    raw pointers, retyped views and calls of C functions. Kernels become `gpu.func` in a
+    `gpu.module`, with `gpu.launch_func`, and `gpu.alloc` for device workspace.
     """
     _rename_shadowing_functions(module)
     symbols = Symbols(module)
+    devices = Devices(module, symbols)
 
     def convert(function: Op, rewriter: PatternRewriter) -> bool:
-        convert_function(function, symbols)
+        if devices.is_host_code(function):
+            convert_function(function, symbols, devices.rules_for(function))
         return REWRITTEN
 
     # A call needs the `tir` signature of its callee, so the originals go last.
     rewrite(module, {tir.FuncOp: convert})
+    devices.convert_unlaunched_kernels()
     rewrite(module, {tir.FuncOp: erase})
     if "tir.attrs" in module.attributes:
         del module.attributes["tir.attrs"]

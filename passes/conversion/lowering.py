@@ -40,6 +40,15 @@ def rule(*keys: Any) -> Callable[[Rule], Rule]:
     return register
 
 
+def _key(op: Op) -> Any:
+    return op.callee.value if isinstance(op, tir.IntrinsicOp) else type(op)
+
+
+def registered_rule(op: Op) -> Rule:
+    """For a rule in `Lowering.rules` that handles only some cases."""
+    return _RULES[_key(op)]
+
+
 def pointer_type() -> ir.Type:
     return ir.Type.parse("!llvm.ptr")
 
@@ -90,7 +99,7 @@ class Lowering:
         return [self.values[operand] for operand in op.operands]
 
     def convert(self, op: Op) -> None:
-        key = op.callee.value if isinstance(op, tir.IntrinsicOp) else type(op)
+        key = _key(op)
         if (convert := self.rules.get(key) or _RULES.get(key)) is None:
             what = f"the intrinsic `{key}`" if isinstance(key, str) else f"`{op.operation.name}`"
             raise error_at(op, f"{what} is not supported for target `{target_of(op).kind}`")

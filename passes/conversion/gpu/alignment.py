@@ -1,0 +1,62 @@
+"""The alignment that an address provably has. A wide access that lacks it faults on a GPU."""
+
+from collections.abc import Mapping
+from math import gcd
+
+from mlir import ir
+
+from ....dialect import tir
+from ....dialect.native import Op
+from ...analysis import aliases
+from ...analysis.indices import Indices
+from ...analysis.linear import Atom, Linear
+from ...core import query, types
+from .views import displacement
+
+WIDEST_ACCESS = 16
+"""In bytes. It is also the most that an entry point demands of a tensor."""
+
+
+def _atom_divisor(atom: Atom) -> int:
+    if atom.kind == "mul":
+        return _divisor(atom.operands[0]) * _divisor(atom.operands[1])
+    if atom.kind in ("floormod", "min", "max"):
+        return gcd(*map(_divisor, atom.operands))
+    return 1
+
+
+def _divisor(form: Linear) -> int:
+    """A number that divides every value of `form`; 0 if that is always zero."""
+    return gcd(form.constant, *(scale * _atom_divisor(atom) for atom, scale in form.terms.items()))
+
+
+def step_alignment(indices: Indices, count: ir.Value, size: int) -> int:
+    """The alignment of `count * size` bytes."""
+    factor = _divisor(indices.of(count)) if isinstance(count.type, ir.IntegerType) else 1
+    return gcd(WIDEST_ACCESS, factor * size)
+
+
+def _root_alignment(root: ir.Value) -> int:
+    op: Op = root.owner
+    if isinstance(op, tir.MatchBufferOp) and op.alignment is not None:
+        return gcd(WIDEST_ACCESS, op.alignment.value)
+    is_owned = isinstance(op, (tir.AllocBufferOp, tir.MatchBufferOp))
+    return WIDEST_ACCESS if is_owned or is_workspace(root) else 1
+
+
+def is_workspace(root: ir.Value) -> bool:
+    return query.is_intrinsic(root.owner, "tirx.TVMBackendAllocWorkspace")
+
+
+def alignment_of(indices: Indices, value: ir.Value, parameters: Mapping[ir.Value, int]) -> int:
+    """The alignment of a pointer, or of a flat buffer's start, up to that of the widest access."""
+    alignment = WIDEST_ACCESS
+    while (source := aliases.viewed(value.owner)) is not None:
+        if step := displacement(value.owner):
+            alignment = gcd(alignment, step_alignment(indices, *step))
+        value = source
+    return gcd(alignment, parameters.get(value) or _root_alignment(value))
+
+
+def mark_alignment(access: Op, alignment: int) -> None:
+    access.attributes["alignment"] = ir.IntegerAttr.get(types.integer(64), alignment)

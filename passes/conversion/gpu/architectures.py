@@ -1,0 +1,66 @@
+"""The NVIDIA architectures that both LLVM 22 and CUDA 13.0 know.
+
+LLVM ends the process on a chip and PTX version that do not go together, so only these reach it.
+"""
+
+from dataclasses import dataclass
+
+from mlir import ir
+
+from ...errors import Error
+
+DEFAULT_ARCH = "sm_75"
+"""The oldest. Newer GPUs compile its PTX when the library is loaded."""
+
+WARP_SIZE = 32
+MAX_THREADS = 1024
+MAX_EXTENTS = {
+    **{"blockIdx.x": (1 << 31) - 1, "blockIdx.y": 65535, "blockIdx.z": 65535},
+    **{"threadIdx.x": 1024, "threadIdx.y": 1024, "threadIdx.z": 64},
+}
+"""For each axis, in the order of a launch's operands."""
+MAX_STATIC_SHARED_BYTES = 48 << 10
+MAX_LOCAL_BYTES = 512 << 10
+
+# The PTX version to emit, and the KiB of shared memory that one block can have.
+_CHIPS = {
+    "sm_75": (80, 64),
+    "sm_80": (80, 163),
+    "sm_86": (80, 99),
+    "sm_87": (80, 163),
+    "sm_88": (90, 99),
+    "sm_89": (80, 99),
+    **dict.fromkeys(("sm_90", "sm_90a"), (80, 227)),
+    **dict.fromkeys(("sm_100", "sm_100a"), (86, 227)),
+    **dict.fromkeys(("sm_100f", "sm_103", "sm_103a", "sm_103f"), (88, 227)),
+    **dict.fromkeys(("sm_110", "sm_110a", "sm_110f"), (90, 227)),
+    **dict.fromkeys(("sm_120", "sm_120a"), (87, 99)),
+    **dict.fromkeys(("sm_120f", "sm_121", "sm_121a", "sm_121f"), (88, 99)),
+}
+
+
+@dataclass(frozen=True)
+class Architecture:
+    name: str
+    ptx_version: int
+    shared_bytes: int
+
+    @staticmethod
+    def named(name: str | None) -> "Architecture":
+        name = name or DEFAULT_ARCH
+        if name not in _CHIPS:
+            known = ", ".join(_CHIPS)
+            raise Error(f"error: bad target: unknown CUDA architecture `{name}`; known are {known}")
+        version, kibibytes = _CHIPS[name]
+        return Architecture(name, version, kibibytes << 10)
+
+    @property
+    def number(self) -> int:
+        """The compute capability, as 86 for `sm_86`."""
+        return int(self.name.removeprefix("sm_").rstrip("af"))
+
+    def attribute(self) -> ir.Attribute:
+        features = f"+ptx{self.ptx_version}"
+        return ir.Attribute.parse(
+            f'#nvvm.target<O = 3, chip = "{self.name}", features = "{features}">'
+        )

@@ -1,0 +1,268 @@
+"""Rules for the host code of a CUDA target: launches and device workspace."""
+
+from functools import reduce
+from typing import Any
+
+from mlir import ir
+
+from ....dialect import native, tir
+from ....dialect.native import Op
+from ...analysis import aliases
+from ...core import build, ffi, query, types
+from ...core.attributes import annotation
+from ...core.target import target_of
+from ...errors import error_at
+from .. import accesses
+from ..control import adapt
+from ..lowering import (
+    Lowering,
+    arith,
+    branch,
+    compare,
+    index_constant,
+    registered_rule,
+    require,
+    stock_type,
+)
+from ..memory import MemRef
+from ..symbols import Symbols
+from . import views
+from .alignment import alignment_of, is_workspace
+from .architectures import MAX_EXTENTS, Architecture
+from .kernels import DYNAMIC_SHARED, Argument, DeviceModule, Kernel, launch_parameters
+
+LAUNCH = "tirx.call_ffi_kernel"
+_ALLOCATE, _FREE = "tirx.TVMBackendAllocWorkspace", "tirx.TVMBackendFreeWorkspace"
+
+
+def _is_on_device(op: Op) -> bool:
+    """Whether a call for workspace names a CUDA device."""
+    return len(op.operands) > 2 and query.constant(op.operands[0]) == ffi.DEVICE_TYPES["cuda"]
+
+
+def _allocate(lowering: Lowering, op: Op) -> ir.Value | None:
+    if not _is_on_device(op):
+        return registered_rule(op)(lowering, op)
+    operands, segments = build.segments([], [lowering.index(op.operands[2])], [])
+    type_ = ir.MemRefType.get([views.DYNAMIC], types.integer(8))
+    memory = MemRef(build.value("gpu.alloc", operands, type_, **segments))
+    lowering.memories[op.result] = memory
+    return memory.pointer()
+
+
+def _free(lowering: Lowering, op: Op) -> ir.Value | None:
+    if not _is_on_device(op):
+        return registered_rule(op)(lowering, op)
+    if not is_workspace(root := aliases.root_of(op.operands[2])):
+        raise error_at(op, "device workspace must be freed by the function that allocated it")
+    memory: Op = lowering.memories[root]
+    build.create("gpu.dealloc", [memory.memref])
+    return None
+
+
+def _device_number(lowering: Lowering, op: Op) -> ir.Value | None:
+    """The `gpu` dialect works on the current device, so only other users need its number."""
+    if all(query.is_intrinsic(user, _ALLOCATE, _FREE) for user in query.users(op.result)):
+        return None
+    number: ir.Value = lowering.symbols.call("tirbridge_cuda_device", [], types.integer(32))
+    return number
+
+
+def _is_device_memory(buffer: ir.Value) -> bool:
+    op: Op = aliases.root_of(buffer).owner
+    is_temporary = query.is_intrinsic(op, _ALLOCATE) and _is_on_device(op)
+    return is_temporary or isinstance(op, tir.MatchBufferOp)
+
+
+def _access(lowering: Lowering, op: Op) -> ir.Value | None:
+    if _is_device_memory(op.buffer):
+        raise error_at(
+            op,
+            f"buffer `{query.name_of(op.buffer)}` is in device memory, and is accessed on the "
+            "host; bind the loops around this to `blockIdx` or `threadIdx`",
+        )
+    return (accesses.load if isinstance(op, tir.LoadOp) else accesses.store)(lowering, op)
+
+
+def _loop(lowering: Lowering, op: Op) -> ir.Value | None:
+    """The device and the stream belong to the calling thread, so no other may use them."""
+    frame = lowering.frames[-1]
+    was_parallel, frame.is_parallel = frame.is_parallel, True
+    registered_rule(op)(lowering, op)
+    frame.is_parallel = was_parallel
+    return None
+
+
+def _may_overlap(first: ir.Value, second: ir.Value) -> bool:
+    roots = aliases.root_of(first), aliases.root_of(second)
+    if any(map(is_workspace, roots)) and all(
+        is_workspace(root) or aliases.is_parameter(root) for root in roots
+    ):
+        return roots[0] == roots[1]
+    return aliases.may_alias(first, second)
+
+
+def _arguments(lowering: Lowering, op: Op, kernel: Op) -> tuple[list[ir.Value], list[Argument]]:
+    parameters = list(query.body(kernel).arguments)
+    given = list(op.operands)[1 : 1 + len(parameters)]
+    pointers = {at: value for at, value in enumerate(given) if types.is_pointer(value.type)}
+    values, described = [], []
+    for position, (parameter, value) in enumerate(zip(parameters, given, strict=True)):
+        converted = adapt(lowering, op, value, parameter.type)
+        if position not in pointers:
+            described.append(Argument(converted.type))
+            values.append(converted)
+            continue
+        if aliases.is_allocation(root := aliases.root_of(value)):
+            name, scope = query.name_of(root), types.Buffer.of(root).scope
+            message = f"the {scope} buffer `{name}` is allocated on the host, and used in a kernel"
+            raise error_at(root.owner, message, [(op, "the kernel is launched here")])
+        if (found := views.locate(lowering, value)) is not None and found[1] is None:
+            converted = found[0].memref
+        others = {at for at, x in pointers.items() if at != position and _may_overlap(value, x)}
+        alignment = alignment_of(lowering.indices, value, {})
+        described.append(Argument(converted.type, alignment, frozenset(others)))
+        values.append(converted)
+    return values, described
+
+
+def _shared_size(
+    lowering: Lowering, op: Op, size: ir.Value | None, kernel: Kernel, architecture: Architecture
+) -> list[ir.Value]:
+    if size is None:
+        if kernel.has_dynamic_shared:
+            raise error_at(op, "the launch does not give the size of the dynamic shared memory")
+        return []
+    room = architecture.shared_bytes - kernel.shared_bytes
+    what = f"a block can have {architecture.shared_bytes} bytes on {architecture.name}"
+    if (known := query.constant(size)) is None:
+        fits = compare("sle", lowering.index(size), room)
+        require(fits, "ValueError", f"too much shared memory for {kernel.symbol.value[-1]}: {what}")
+    elif known > room:
+        needed = known + kernel.shared_bytes
+        raise error_at(op, f"too much shared memory: the kernel needs {needed} bytes, and {what}")
+    length = arith("maxsi", lowering.index(size), 0)
+    return [build.value("arith.index_cast", [length], types.integer(32))]
+
+
+def _launch_if_not_empty(
+    kernel: Kernel,
+    sizes: dict[str, ir.Value],
+    extents: dict[str, int | None],
+    shared: list[ir.Value],
+    arguments: list[ir.Value],
+) -> None:
+    def launch() -> None:
+        groups = [[], *([size] for size in sizes.values()), [], [], [], shared, arguments, []]
+        operands, segments = build.segments(*groups)
+        build.create("gpu.launch_func", operands, kernel=kernel.symbol, **segments)
+
+    has_work = [
+        compare("sgt", sizes[axis], 0)
+        for axis, extent in extents.items()
+        if extent is None or extent <= 0
+    ]
+    if has_work:
+        branch(reduce(lambda a, b: arith("andi", a, b), has_work), [], launch)
+    else:
+        launch()
+
+
+def _starts_on_host(function: Op) -> bool:
+    if launch_parameters(function) is not None:
+        return False
+    takes_tensors = any(types.is_tensor(x.type) for x in query.body(function).arguments)
+    launches = any(op.callee.value == LAUNCH for op in native.find(function, tir.IntrinsicOp))
+    is_exported = query.exported_name(function) is not None
+    return target_of(function).is_cpu or is_exported or takes_tensors or launches
+
+
+class Devices:
+    """Decides which functions of a module are host code, and converts the rest on demand."""
+
+    def __init__(self, module: Op, symbols: Symbols) -> None:
+        self._module, self._symbols = module, symbols
+        self._modules: dict[Architecture, DeviceModule] = {}
+        functions = query.functions(module)
+        self._kernels = {
+            name: function
+            for function in functions
+            if launch_parameters(function) is not None
+            for name in (function.sym_name.value, annotation(function, "global_symbol"))
+        }
+        self._launched: set[Op] = set()
+        self._hosted = self._reached_from_host(functions)
+
+    def _reached_from_host(self, functions: list[Op]) -> set[Op]:
+        pending = list(filter(_starts_on_host, functions))
+        reached = set(pending)
+        while pending:
+            for call in native.find(pending.pop(), tir.CallOp):
+                if launch_parameters(callee := self._symbols.lookup(call.callee.value)) is not None:
+                    raise error_at(call, f"the kernel `{call.callee.value}` needs a launch")
+                if callee not in reached:
+                    reached.add(callee)
+                    pending.append(callee)
+        return reached
+
+    def is_host_code(self, function: Op) -> bool:
+        return function in self._hosted
+
+    def rules_for(self, function: Op) -> dict[Any, Any]:
+        """The rules that a host function needs beyond the registered ones."""
+        if target_of(function).is_cpu:
+            return {LAUNCH: self._launch}
+        return {
+            LAUNCH: self._launch,
+            _ALLOCATE: _allocate,
+            _FREE: _free,
+            "tirx.tvm_context_id": _device_number,
+            tir.DeclBufferOp: views.declare,
+            tir.ForOp: _loop,
+            tir.LoadOp: _access,
+            tir.StoreOp: _access,
+        }
+
+    def _module_for(self, kernel: Op) -> DeviceModule:
+        if (target := target_of(kernel)).kind != "cuda":
+            raise error_at(kernel, f"the target kind `{target.kind}` is not supported")
+        architecture = Architecture.named(target.get("arch"))
+        if architecture not in self._modules:
+            self._modules[architecture] = DeviceModule(self._module, self._symbols, architecture)
+        return self._modules[architecture]
+
+    def _launch(self, lowering: Lowering, op: Op) -> None:
+        name = query.string(op.operands[0]) if len(op.operands) else None
+        if name is None or (function := self._kernels.get(name)) is None:
+            raise error_at(op, f"the module has no kernel `{name}` to launch")
+        tags, count = launch_parameters(function) or [], len(query.body(function).arguments)
+        if unknown := set(tags) - {*MAX_EXTENTS, DYNAMIC_SHARED}:
+            raise error_at(function, f"the launch parameter `{min(unknown)}` is not supported")
+        trailing = list(op.operands)[1 + count :]
+        if len(op.operands) != 1 + count + len(tags) or not all(
+            isinstance(value.type, ir.IntegerType) for value in trailing
+        ):
+            raise error_at(op, f"`{name}` takes {count} argument(s) and {len(tags)} launch size(s)")
+        given = dict(zip(tags, trailing, strict=True))
+        extents = {
+            axis: query.constant(given[axis]) if axis in given else 1 for axis in MAX_EXTENTS
+        }
+        sizes = {
+            axis: lowering.index(given[axis]) if axis in given else index_constant(1)
+            for axis in MAX_EXTENTS
+        }
+        values, described = _arguments(lowering, op, function)
+        module = self._module_for(function)
+        kernel = module.kernel(function, tuple(described), extents)
+        self._launched.add(function)
+        shared = _shared_size(lowering, op, given.get(DYNAMIC_SHARED), kernel, module.architecture)
+        _launch_if_not_empty(kernel, sizes, extents, shared, values)
+
+    def convert_unlaunched_kernels(self) -> None:
+        """A kernel that only others will launch is given raw pointers, and no promises."""
+        for function in dict.fromkeys(self._kernels.values()):
+            if function not in self._launched:
+                inputs = [stock_type(x.type) for x in query.body(function).arguments]
+                positions = frozenset(range(len(inputs)))
+                arguments = tuple(Argument(type_, 1, positions) for type_ in inputs)
+                self._module_for(function).kernel(function, arguments, dict.fromkeys(MAX_EXTENTS))

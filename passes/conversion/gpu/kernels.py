@@ -1,0 +1,211 @@
+"""The `gpu.module`. A kernel is converted at its launch, which knows what it is given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+from typing import Any
+
+from mlir import ir
+
+from ....dialect import native, tir
+from ....dialect.native import Op
+from ...analysis import aliases
+from ...core import build, query, types
+from ...core.attributes import annotation
+from ...core.target import target_of
+from ...errors import error_at
+from ..control import call_function, returned_values
+from ..lowering import stock_type
+from ..symbols import Symbols
+from .architectures import MAX_EXTENTS, MAX_THREADS, Architecture
+from .lowering import DeviceLowering, device_rule
+from .views import DeviceMemRef
+
+DYNAMIC_SHARED = "tirx.use_dyn_shared_memory"
+"""The launch parameter that is the size of the dynamic shared memory."""
+
+
+def launch_parameters(function: Op) -> list[str] | None:
+    """What a launch passes after the arguments, or None if `function` is no kernel."""
+    parameters: list[str] | None = annotation(function, "tirx.kernel_launch_params")
+    return parameters
+
+
+@dataclass(frozen=True)
+class Argument:
+    """What a launch knows about one argument."""
+
+    type: ir.Type
+    alignment: int = 1
+    may_overlap: frozenset[int] = frozenset()
+    """The positions of the other arguments that may point to the same memory."""
+
+
+@dataclass(frozen=True)
+class Kernel:
+    symbol: ir.Attribute
+    shared_bytes: int
+    has_dynamic_shared: bool
+
+
+def _is_only_read(parameter: ir.Value) -> bool:
+    uses = aliases.uses_of(parameter)
+    return all(isinstance(op, tir.LoadOp) for op in uses.accesses) and not uses.escapes
+
+
+def _promises(function: Op, arguments: tuple[Argument, ...]) -> list[dict[str, Any]]:
+    """LLVM moves accesses of `noalias` memory across barriers, so threads must not share it."""
+    parameters = list(query.body(function).arguments)
+    is_read = [types.is_pointer(x.type) and _is_only_read(x) for x in parameters]
+    calls = native.find(function, tir.IntrinsicOp, tir.CallOp, tir.CallExternOp)
+    is_independent = all(map(native.is_effect_free, calls))
+    described: list[dict[str, Any]] = [{} for _ in parameters]
+    for position, argument in enumerate(arguments):
+        if not types.is_pointer(parameters[position].type):
+            continue
+        if is_read[position] and all(is_read[other] for other in argument.may_overlap):
+            described[position] = {"llvm.noalias": None, "llvm.readonly": None}
+        elif is_independent and not argument.may_overlap:
+            described[position] = {"llvm.noalias": None}
+    return described
+
+
+def _check_extents(function: Op, extents: Mapping[str, int | None]) -> None:
+    block = {axis: n for axis, n in extents.items() if axis.startswith("thread") and n is not None}
+    if (threads := prod(block.values())) > MAX_THREADS:
+        shape = " x ".join(f"{n} ({axis})" for axis, n in block.items() if n > 1)
+        message = f"too many threads: a block has {threads} = {shape}, and can have {MAX_THREADS}"
+        raise error_at(_launch_of(function, "threadIdx"), message)
+    for axis, extent in extents.items():
+        if extent is not None and extent > MAX_EXTENTS[axis]:
+            what = "threads" if axis.startswith("thread") else "blocks"
+            message = f"too many {what}: `{axis}` has {extent}, and can have {MAX_EXTENTS[axis]}"
+            raise error_at(_launch_of(function, axis), message)
+
+
+def _launch_of(function: Op, axis: str) -> Op:
+    launches = native.find(function, tir.LaunchThreadOp)
+    return next((op for op in launches if op.thread.value.startswith(axis)), function)
+
+
+def _known_size(extents: Mapping[str, int | None], prefix: str) -> ir.Attribute | None:
+    sizes = [extents[f"{prefix}.{axis}"] or 0 for axis in "xyz"]
+    return ir.DenseI32ArrayAttr.get(sizes) if min(sizes) > 0 else None
+
+
+def _identifier(name: str) -> str:
+    """PTX takes only the names that C does."""
+    cleaned = "".join(c if c.isascii() and c.isalnum() else "_" for c in name)
+    return cleaned if cleaned[:1].isalpha() else f"kernel{cleaned}"
+
+
+class DeviceModule:
+    """The device code for one architecture."""
+
+    def __init__(self, host: Op, host_symbols: Symbols, architecture: Architecture) -> None:
+        self.architecture, self.host_symbols = architecture, host_symbols
+        self._kernels: dict[Any, Kernel] = {}
+        self._functions: dict[str, str] = {}
+        self._names: set[str] = set()
+        self._name = host_symbols.unique("kernels")
+        host.attributes["gpu.container_module"] = ir.UnitAttr.get()
+        with host_symbols.start, ir.Location.unknown():
+            targets = [architecture.attribute()]
+            self._op = build.create("gpu.module", [], [], 1, sym_name=self._name, targets=targets)
+        build.add_block(self._op, 0)
+
+    @cached_property
+    def symbols(self) -> Symbols:
+        return Symbols(self._op)
+
+    def _fresh_name(self, function: Op) -> str:
+        name = base = _identifier(function.sym_name.value)
+        while name in self._names:
+            name = f"{base}_{len(self._names)}{name.removeprefix(base)}"
+        self._names.add(name)
+        return self.symbols.unique(name)
+
+    def kernel(
+        self, function: Op, arguments: tuple[Argument, ...], extents: Mapping[str, int | None]
+    ) -> Kernel:
+        """The `gpu.func` for such a launch. Launches that know the same share one."""
+        key = (function.sym_name.value, arguments, tuple(extents.items()))
+        if key not in self._kernels:
+            _check_extents(function, extents)
+            with ir.InsertionPoint(query.body(self._op)), function.location:
+                self._kernels[key] = self._convert_kernel(function, arguments, extents)
+        return self._kernels[key]
+
+    def _convert_kernel(
+        self, function: Op, arguments: tuple[Argument, ...], extents: Mapping[str, int | None]
+    ) -> Kernel:
+        name, inputs = self._fresh_name(function), [argument.type for argument in arguments]
+        converted = build.create(
+            "gpu.func",
+            [],
+            [],
+            1,
+            sym_name=name,
+            function_type=ir.TypeAttr.get(ir.FunctionType.get(inputs, [])),
+            arg_attrs=_promises(function, arguments) or None,
+            known_block_size=_known_size(extents, "threadIdx"),
+            known_grid_size=_known_size(extents, "blockIdx"),
+            workgroup_attributions=0,
+            **{"gpu.kernel": build.flag(True)},
+        )
+        body = build.add_block(converted, 0, inputs)
+        lowering = DeviceLowering(
+            function, self.symbols, module=self, kernel=converted, extents=dict(extents)
+        )
+        with lowering.frame(body, is_parallel=True):
+            for parameter, value, argument in zip(
+                query.body(function).arguments, list(body.arguments), arguments, strict=True
+            ):
+                lowering.alignments[parameter] = argument.alignment
+                if isinstance(value.type, ir.MemRefType):
+                    memory = lowering.memories[parameter] = DeviceMemRef(value)
+                    value = memory.pointer()
+                lowering.values[parameter] = value
+            lowering.statements(query.body(function))
+            build.create("gpu.return")
+        symbol = ir.SymbolRefAttr.get([self._name, name])
+        return Kernel(symbol, lowering.shared_bytes, lowering.dynamic_shared is not None)
+
+    def function(self, function: Op) -> str:
+        """The name of the device's copy of a function that kernels call."""
+        if (original := function.sym_name.value) not in self._functions:
+            name = self._functions[original] = self._fresh_name(function)
+            with ir.InsertionPoint(query.body(self._op)), function.location:
+                self._convert_function(function, name)
+        return self._functions[original]
+
+    def _convert_function(self, function: Op, name: str) -> None:
+        parameters, returned = list(query.body(function).arguments), query.result_type(function)
+        inputs = [stock_type(parameter.type) for parameter in parameters]
+        results = [] if returned is None else [stock_type(returned)]
+        converted = build.create(
+            "func.func",
+            [],
+            [],
+            1,
+            sym_name=name,
+            sym_visibility="private",
+            function_type=ir.TypeAttr.get(ir.FunctionType.get(inputs, results)),
+        )
+        body = build.add_block(converted, 0, inputs)
+        lowering = DeviceLowering(function, self.symbols, module=self)
+        lowering.values.update(zip(parameters, body.arguments, strict=True))
+        with lowering.frame(body, is_parallel=True):
+            lowering.statements(query.body(function))
+            build.create("func.return", returned_values(lowering, returned))
+
+
+@device_rule(tir.CallOp)
+def _call(lowering: DeviceLowering, op: Op) -> ir.Value | None:
+    callee = lowering.module.host_symbols.lookup(op.callee.value)
+    if launch_parameters(callee) is not None or "host" in target_of(callee).fields:
+        raise error_at(op, f"a kernel cannot call `{op.callee.value}`, which the host must start")
+    if any(types.is_tensor(parameter.type) for parameter in query.body(callee).arguments):
+        raise error_at(op, "a tensor is passed to a function; run `tir-unpack-calls` first")
+    return call_function(lowering, op, callee, lowering.module.function(callee))

@@ -1,0 +1,159 @@
+"""Rules for the memory of device code: shared and local buffers, and wide accesses."""
+
+from math import gcd
+
+from mlir import ir
+
+from ....dialect import tir
+from ....dialect.native import Op
+from ...analysis import aliases
+from ...core import attributes, build, query, types
+from ...errors import error_at
+from .. import accesses
+from ..buffers import require_flat, scalar_storage
+from ..lowering import index_constant
+from ..memory import storage_type
+from . import views
+from .alignment import WIDEST_ACCESS, alignment_of, mark_alignment, step_alignment
+from .architectures import MAX_LOCAL_BYTES, MAX_STATIC_SHARED_BYTES
+from .lowering import ALLOCATORS, DeviceLowering, allocator, device_rule
+from .views import DeviceMemRef
+
+_FRAGMENT_ALIGNMENT = 32
+"""What tensor-core loads need of shared memory."""
+
+device_rule(tir.DeclBufferOp)(views.declare)
+
+
+@device_rule(tir.AllocBufferOp)
+def _allocate(lowering: DeviceLowering, op: Op) -> None:
+    scope = types.Buffer.of(op.result).scope
+    if scope not in ALLOCATORS:
+        name = query.name_of(op.result)
+        raise error_at(op, f"buffer `{name}` is in `{scope}` memory, which CUDA does not have")
+    ALLOCATORS[scope](lowering, op)
+
+
+def _constant_count(lowering: DeviceLowering, op: Op, hint: str = "") -> int:
+    """The most scalars that the buffer can have."""
+    require_flat(op.result, op)
+    parts, extent = types.Buffer.of(op.result), lowering.indices.of(op.shape[0]).bounds[1]
+    if not isinstance(extent, int):
+        name = query.name_of(op.result)
+        raise error_at(op, f"the {parts.scope} buffer `{name}` needs a constant size{hint}")
+    return max(extent, 1) * types.lanes(parts.element)
+
+
+def _stated_alignment(op: Op, least: int) -> int:
+    stated = least if op.alignment is None else op.alignment.value
+    if stated.bit_count() != 1 or stated > 1024:
+        raise error_at(op, f"an alignment of {stated} bytes is not supported")
+    return max(stated, least)
+
+
+@allocator("local", "global")
+def allocate_local(lowering: DeviceLowering, op: Op) -> None:
+    scalar, count, frame = scalar_storage(op), _constant_count(lowering, op), lowering.frames[0]
+    frame.stack_bytes += count * types.byte_size(scalar)
+    if frame.stack_bytes > MAX_LOCAL_BYTES:
+        raise error_at(
+            op,
+            f"too much local memory: a thread needs {frame.stack_bytes} bytes with "
+            f"`{query.name_of(op.result)}`, and can have {MAX_LOCAL_BYTES}",
+        )
+    _, segments = build.segments([], [])
+    type_, alignment = ir.MemRefType.get([count], scalar), _stated_alignment(op, WIDEST_ACCESS)
+    with frame.start:
+        memref = build.value("memref.alloca", [], type_, alignment=alignment, **segments)
+    lowering.memories[op.result] = DeviceMemRef(memref)
+
+
+def _require_kernel(lowering: DeviceLowering, op: Op) -> None:
+    if lowering.kernel is None:
+        raise error_at(op, "shared memory must be allocated in a kernel, and passed to functions")
+
+
+def _add_attribution(kernel: Op, type_: ir.Type, alignment: int) -> ir.Value:
+    described = [*kernel.attributes.get("workgroup_attrib_attrs", ()), {"llvm.align": alignment}]
+    kernel.attributes["workgroup_attrib_attrs"] = attributes.encode(described)
+    kernel.attributes["workgroup_attributions"] = attributes.encode(len(described))
+    return query.body(kernel).add_argument(type_, ir.Location.current)
+
+
+def _is_retyped(op: Op) -> bool:
+    declared = [x for x in aliases.uses_of(op.result).views if isinstance(x, tir.DeclBufferOp)]
+    return any(scalar_storage(view) != scalar_storage(op) for view in declared)
+
+
+@allocator("shared")
+def _allocate_shared(lowering: DeviceLowering, op: Op) -> None:
+    _require_kernel(lowering, op)
+    scalar, count = scalar_storage(op), _constant_count(lowering, op, "; use `shared.dyn`")
+    size, alignment = count * types.byte_size(scalar), _stated_alignment(op, _FRAGMENT_ALIGNMENT)
+    lowering.shared_bytes += -lowering.shared_bytes % alignment + size
+    if lowering.shared_bytes > MAX_STATIC_SHARED_BYTES:
+        raise error_at(
+            op,
+            f"too much shared memory: the kernel needs {lowering.shared_bytes} bytes with "
+            f"`{query.name_of(op.result)}`, and can have {MAX_STATIC_SHARED_BYTES} in the scope "
+            "`shared`; `shared.dyn` can be larger",
+        )
+    shape, element = ([size], types.integer(8)) if _is_retyped(op) else ([count], scalar)
+    type_ = ir.MemRefType.get(shape, element, memory_space=views.workgroup_space())
+    memory = DeviceMemRef(_add_attribution(lowering.kernel, type_, alignment))
+    lowering.memories[op.result] = (
+        memory if element == scalar else views.view(memory, index_constant(0), scalar, count)
+    )
+
+
+@allocator("shared.dyn")
+def _allocate_dynamic_shared(lowering: DeviceLowering, op: Op) -> None:
+    _require_kernel(lowering, op)
+    require_flat(op.result, op)
+    if lowering.dynamic_shared is not None:
+        raise error_at(
+            op,
+            "a kernel has one dynamic shared allocation; run "
+            "`tir-merge-shared-memory-allocations` first",
+            [(lowering.dynamic_shared, "the other is here")],
+        )
+    lowering.dynamic_shared = op
+    type_ = ir.MemRefType.get(
+        [views.DYNAMIC], types.integer(8), memory_space=views.workgroup_space()
+    )
+    memory = DeviceMemRef(build.value("gpu.dynamic_shared_memory", [], type_))
+    count = views.scalar_count(lowering, op)
+    lowering.memories[op.result] = views.view(memory, index_constant(0), scalar_storage(op), count)
+
+
+def _mark_wide_access(lowering: DeviceLowering, op: Op, type_: ir.Type) -> None:
+    """State the alignment on the one access that was just built for `op`, if there is one."""
+    if types.lanes(type_) == 1 or op.mask is not None:
+        return
+    block = ir.InsertionPoint.current.block.operations
+    access = block[len(block) - 1]
+    if access.operation.name not in ("vector.load", "vector.store", "llvm.load", "llvm.store"):
+        return
+    if not any(isinstance(x.type, ir.VectorType) for x in (*access.operands, *access.results)):
+        return
+    (index,) = op.indices
+    first = index.owner.base if isinstance(index.owner, tir.RampOp) else index
+    size = types.byte_size(types.Buffer.of(op.buffer).element)
+    alignment = gcd(
+        alignment_of(lowering.indices, op.buffer, lowering.alignments),
+        step_alignment(lowering.indices, first, size),
+    )
+    mark_alignment(access, max(alignment, types.byte_size(types.scalar_of(storage_type(type_)))))
+
+
+@device_rule(tir.LoadOp)
+def _load(lowering: DeviceLowering, op: Op) -> ir.Value | None:
+    loaded = accesses.load(lowering, op)
+    _mark_wide_access(lowering, op, op.result.type)
+    return loaded
+
+
+@device_rule(tir.StoreOp)
+def _store(lowering: DeviceLowering, op: Op) -> None:
+    accesses.store(lowering, op)
+    _mark_wide_access(lowering, op, op.value.type)

@@ -1,0 +1,192 @@
+"""Rules for what threads do together: their indices, barriers and shuffles."""
+
+from collections.abc import Callable
+
+from mlir import ir
+
+from ....dialect import tir
+from ....dialect.native import Op
+from ...core import build, query, types
+from ...errors import error_at
+from ..arithmetic import bitcast, convert_number
+from ..lowering import (
+    arith,
+    compare,
+    constant,
+    from_lanes,
+    lanes_of,
+    select,
+    stock_type,
+)
+from .architectures import MAX_EXTENTS, WARP_SIZE
+from .lowering import DeviceLowering, device_rule
+
+_SHUFFLES = {
+    "tirx.tvm_warp_shuffle": "idx",
+    "tirx.tvm_warp_shuffle_up": "up",
+    "tirx.tvm_warp_shuffle_down": "down",
+    "tirx.tvm_warp_shuffle_xor": "xor",
+}
+_ALL_LANES = 0xFFFFFFFF
+
+
+def axis_index(axis: str) -> ir.Value:
+    """The `index` along an axis such as "threadIdx.x"."""
+    name = "gpu.thread_id" if axis.startswith("threadIdx") else "gpu.block_id"
+    dimension = ir.Attribute.parse(f"#gpu<dim {axis[-1]}>")
+    return build.value(name, [], ir.IndexType.get(), dimension=dimension)
+
+
+def lane_id() -> ir.Value:
+    """The thread's position in its warp, as an `i32`."""
+    bound = ir.IntegerAttr.get(ir.IndexType.get(), WARP_SIZE)
+    lane = build.value("gpu.lane_id", [], ir.IndexType.get(), upper_bound=bound)
+    return build.value("arith.index_cast", [lane], types.integer(32))
+
+
+@device_rule(tir.LaunchThreadOp)
+def _thread(lowering: DeviceLowering, op: Op) -> None:
+    axis, extent = query.thread_axis(op), query.constant(op.extent)
+    if axis not in MAX_EXTENTS:
+        raise error_at(op, f"`{axis}` is not a thread axis that CUDA kernels can have")
+    if lowering.kernel is None:
+        raise error_at(op, f"a function that a kernel calls cannot bind `{axis}`")
+    if extent is not None and lowering.extents[axis] not in (extent, None):
+        launched = lowering.extents[axis]
+        raise error_at(op, f"`{axis}` has the extent {extent} here, and {launched} at the launch")
+    variable = query.variable(op)
+    lowering.values[variable] = build.value(
+        "arith.index_cast", [axis_index(axis)], stock_type(variable.type)
+    )
+    lowering.statements(query.body(op))
+
+
+def synchronize_warp() -> None:
+    build.create("nvvm.bar.warp.sync", [constant(_ALL_LANES, types.integer(32))])
+
+
+@device_rule("tirx.tvm_storage_sync")
+def _barrier(lowering: DeviceLowering, op: Op) -> None:
+    scope = query.string(op.operands[0]) if len(op.operands) else None
+    if scope == "warp":
+        synchronize_warp()
+    elif scope in ("shared", "shared.dyn"):
+        build.create("gpu.barrier")
+    else:
+        raise error_at(op, f"threads cannot be synchronized in the scope `{scope}`")
+
+
+@device_rule("tirx.tvm_warp_activemask")
+def active_mask(lowering: DeviceLowering, op: Op) -> ir.Value:
+    if all(query.is_intrinsic(x, *_SHUFFLES) for x in query.users(op.result)) and _all_reach(op):
+        return constant(_ALL_LANES, stock_type(op.result.type))
+    operands, segments = build.segments([], [])
+    mask = build.value(
+        "llvm.call_intrinsic",
+        operands,
+        types.integer(32),
+        intrin="llvm.nvvm.activemask",
+        op_bundle_sizes=ir.DenseI32ArrayAttr.get([]),
+        **segments,
+    )
+    return convert_number(mask, ir.IntegerType.get_unsigned(32), op.result.type)
+
+
+def _all_reach(op: Op) -> bool:
+    """Whether every thread of the block runs `op` equally often."""
+    for above in query.ancestors(op):
+        if isinstance(above, tir.FuncOp):
+            return "tirx.kernel_launch_params" in above.attributes["attrs"]
+        is_counted = isinstance(above, tir.ForOp) and None not in map(
+            query.constant, above.operands
+        )
+        if not is_counted and not isinstance(above, (tir.LaunchThreadOp, tir.AttrOp)):
+            break
+    return False
+
+
+def _by_words(value: ir.Value, exchange: Callable[[ir.Value], ir.Value]) -> ir.Value:
+    """Apply `exchange`, which takes 32 bits, to a number of any size."""
+    type_, word = value.type, types.integer(32)
+    bits = types.lanes(type_) * types.scalar_of(type_).width
+    if type_ in (word, ir.F32Type.get()):
+        return exchange(value)
+    if bits % 32 == 0:
+        words = types.with_lanes(word, bits // 32)
+        return bitcast(from_lanes([*map(exchange, lanes_of(bitcast(value, words)))], words), type_)
+    if types.lanes(type_) > 1:
+        return from_lanes([_by_words(lane, exchange) for lane in lanes_of(value)], type_)
+    narrow = types.integer(bits)
+    moved = exchange(build.value("arith.extui", [bitcast(value, narrow)], word))
+    return bitcast(build.value("arith.trunci", [moved], narrow), type_)
+
+
+def _shuffle_in_whole_warp(
+    mode: str, value: ir.Value, operand: ir.Value, width: ir.Value
+) -> ir.Value:
+    """`gpu.shuffle` has no segments, and leaves undefined what CUDA has a lane keep."""
+    lane, last = lane_id(), arith("subi", width, 1)
+    within, operand = arith("andi", lane, last), arith("andi", operand, WARP_SIZE - 1)
+    has_source = None
+    if mode == "idx":
+        operand = arith("ori", arith("subi", lane, within), arith("andi", operand, last))
+    elif mode == "up":
+        has_source = compare("uge", within, operand)
+    elif mode == "down":
+        has_source = compare("ult", arith("addi", within, operand), width)
+    else:
+        has_source = compare("ule", arith("xori", lane, operand), arith("ori", lane, last))
+    kind = ir.Attribute.parse(f"#gpu<shuffle_mode {mode}>")
+
+    def exchange(word: ir.Value) -> ir.Value:
+        operands = [word, operand, constant(WARP_SIZE, operand.type)]
+        results = [word.type, types.integer(1)]
+        return build.create("gpu.shuffle", operands, results, mode=kind).results[0]
+
+    moved = _by_words(value, exchange)
+    return moved if has_source is None else select(has_source, moved, value)
+
+
+def _shuffle_among(
+    mask: ir.Value, mode: str, value: ir.Value, operand: ir.Value, width: ir.Value
+) -> ir.Value:
+    """Only NVVM can name the lanes that take part."""
+    control = arith("shli", arith("subi", WARP_SIZE, width), 8)
+    control = control if mode == "up" else arith("ori", control, WARP_SIZE - 1)
+    kind = ir.Attribute.parse(f"#nvvm<shfl_kind {'bfly' if mode == 'xor' else mode}>")
+    return _by_words(
+        value,
+        lambda x: build.value("nvvm.shfl.sync", [mask, x, operand, control], x.type, kind=kind),
+    )
+
+
+def _is_every_lane(mask: ir.Value) -> bool:
+    op: Op = mask.owner
+    is_constant = not isinstance(op, ir.Block) and op.operation.name == "arith.constant"
+    return is_constant and op.attributes["value"].value & _ALL_LANES == _ALL_LANES
+
+
+def shuffle(lowering: DeviceLowering, op: Op, mode: str) -> ir.Value:
+    """The operands are the mask, the value, the lane or distance, and optionally the width."""
+    operands, word = list(op.operands), types.integer(32)
+    integers = [*operands[:1], *operands[2:4]]
+    if (
+        len(operands) < 3
+        or not all(isinstance(x.type, ir.IntegerType) for x in integers)
+        or not types.is_number(operands[1].type)
+        or [stock_type(x) for x in op.results.types] != [stock_type(operands[1].type)]
+    ):
+        raise error_at(op, "a shuffle takes a mask, a value of its result's type, and a lane")
+    known = query.constant(operands[3]) if len(operands) > 3 else WARP_SIZE
+    if known is not None and (known.bit_count() != 1 or not 0 < known <= WARP_SIZE):
+        raise error_at(op, f"the width of a shuffle must be a power of two up to 32, not {known}")
+    mask, operand, *rest = (convert_number(lowering[x], x.type, word) for x in integers)
+    value, width = lowering[operands[1]], rest[0] if rest else constant(WARP_SIZE, word)
+    if _is_every_lane(lowering[operands[0]]):
+        return _shuffle_in_whole_warp(mode, value, operand, width)
+    return _shuffle_among(mask, mode, value, operand, width)
+
+
+@device_rule(*_SHUFFLES)
+def _shuffle(lowering: DeviceLowering, op: Op) -> ir.Value:
+    return shuffle(lowering, op, _SHUFFLES[op.callee.value])
