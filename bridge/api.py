@@ -5,6 +5,7 @@ from typing import Any
 from mlir import ir
 
 from . import sources
+from .binary.compilation import Options, compile_module
 from .binary.executable import Executable
 from .passes import pipelines
 from .passes.core import query
@@ -45,9 +46,8 @@ def compile(
     """Compile `source`, from any level. `optimize=False` keeps the loops as written."""
     module = sources.load(source)
     _export_lone_function(module)
-    resolved = _target_for(module, target)
-    pipelines.lower(module, resolved, "llvm", optimize)
-    return Executable(module, resolved)
+    options = Options(_target_for(module, target), optimize)
+    return Executable(compile_module(module, options), options.target)
 
 
 def _export_lone_function(module: ir.Module) -> None:

@@ -3,24 +3,23 @@
 import os
 import re
 import tempfile
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from mlir import ir
-from mlir.dialects import llvm
-
 from ..files import write_atomically
 from ..passes.core.target import Target
 from ..passes.errors import Error
-from . import toolchain
+from . import cache, toolchain
+from .compilation import Part
 
 
-def _load_library(library: bytes, wants_tvm: bool) -> Any:
+def _load_library(library: bytes) -> Any:
     import tvm_ffi
 
-    if wants_tvm:
+    if b"__TVMBackendParallelLaunch" in library:
         # Its thread pool is handed to a library when that is loaded, and not later.
         with suppress(ImportError):
             import tvm.runtime  # noqa: F401
@@ -40,12 +39,17 @@ def _load_library(library: bytes, wants_tvm: bool) -> Any:
 class Executable:
     """Call it, or one of its functions by name, on DLPack tensors and Python numbers."""
 
-    def __init__(self, module: ir.Module, target: Target) -> None:
-        self._target = target.host
-        self._module = module
-        self._llvm_ir = str(llvm.translate_module_to_llvmir(module.operation))
-        self._bitcode = toolchain.optimize(self._llvm_ir, self._target)
-        self._object = toolchain.generate(self._bitcode, self._target)
+    def __init__(self, parts: Sequence[Part], target: Target) -> None:
+        self._parts, self._target = parts, target.host
+        self._objects = list(dict.fromkeys(content for part in parts for content in part.objects))
+
+    def _library(self) -> bytes:
+        if not cache.is_enabled():
+            return toolchain.link(self._objects)
+        key = cache.key(b"library", repr(toolchain.c_compiler()).encode(), *self._objects)
+        if (library := cache.load(key)) is None:
+            cache.store(key, library := toolchain.link(self._objects))
+        return library
 
     @cached_property
     def mod(self) -> Any:
@@ -53,7 +57,7 @@ class Executable:
         if not toolchain.runs_here(self._target):
             triple = toolchain.triple_of(self._target)
             raise Error(f"error: code for `{triple}` cannot run on this machine; export it")
-        return _load_library(toolchain.link([self._object]), "ParallelLaunch" in self._llvm_ir)
+        return _load_library(self._library())
 
     @cached_property
     def _main(self) -> Any:
@@ -72,19 +76,21 @@ class Executable:
     def export_library(self, file_name: str | os.PathLike[str]) -> None:
         """Write a shared library, or an object file if the name ends in `.o`."""
         if Path(file_name).suffix == ".o":
-            write_atomically(file_name, self._object)
+            write_atomically(file_name, toolchain.merge_objects(self._objects))
             return
         if not toolchain.runs_here(self._target) and "CC" not in os.environ:
             triple = toolchain.triple_of(self._target)
             raise Error(f"error: to link for `{triple}`, set CC to its compiler, or export a .o")
-        write_atomically(file_name, toolchain.link([self._object]))
+        write_atomically(file_name, self._library())
 
     def inspect_source(self, fmt: str = "ll") -> str:
         """The code as "mlir" (the `llvm` level), "ll" (optimized LLVM IR) or "asm"."""
-        if fmt == "mlir":
-            return str(self._module)
-        if fmt in ("", "ll"):
-            return toolchain.disassemble(self._bitcode)
-        if fmt in ("s", "asm"):
-            return toolchain.generate(self._bitcode, self._target, "asm").decode()
+        if fmt in ("", "ll", "s", "asm"):
+            merged = toolchain.merge_ir([part.sources["ll"] for part in self._parts])
+            if fmt in ("", "ll"):
+                return toolchain.optimized(merged, self._target)
+            with closing(toolchain.CodeGenerator(self._target, "asm")) as generator:
+                return generator.run(merged).decode()
+        if texts := [part.sources[fmt] for part in self._parts if fmt in part.sources]:
+            return "\n// -----\n".join(texts)
         raise Error(f"error: there is no source in the format `{fmt}`; try mlir, ll or asm")

@@ -140,7 +140,7 @@ def make_packed_api(module: Op) -> None:
     declarations = (op for op in native.find(module, "func.func") if not len(op.regions[0].blocks))
     declared = {op.attributes["sym_name"].value: op for op in declarations}
     entries: dict[str, Op] = {}
-    default = None
+    is_default: dict[str, bool | None] = {}
     for function in functions:
         if "sym_visibility" not in function.attributes:
             name = (function.attributes.get("tir.export") or function.attributes["sym_name"]).value
@@ -150,8 +150,10 @@ def make_packed_api(module: Op) -> None:
                 declared[PREFIX + name].operation.erase()
             with ir.InsertionPoint(query.body(module)), function.location:
                 entries[name] = _make_entry(function, name, symbols)
-            default = name if "tir.entry" in function.attributes else default
-    default = next(iter(entries)) if len(entries) == 1 else default
+            is_default[name] = attributes.decode(function.attributes.get("tir.entry"))
+    default = next((name for name in reversed(entries) if is_default[name]), None)
+    if list(is_default.values()) == [None]:
+        (default,) = entries
     if default is not None and "main" not in entries:
         with ir.InsertionPoint(query.body(module)):
             _make_alias(entries[default], f"{PREFIX}main")

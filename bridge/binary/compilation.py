@@ -1,0 +1,109 @@
+"""From a module at any level to object code."""
+
+import io
+import os
+import zipfile
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from threading import Semaphore
+
+from mlir import ir
+from mlir.dialects import llvm
+
+from ..passes import pipelines
+from ..passes.core.target import Target
+from . import cache, toolchain
+from .splitting import split
+
+Progress = Callable[[int, int], object]
+"""Is told how many parts are under way or done, and how many there are."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """All that decides the code besides the module. Its `repr` is part of the cache key."""
+
+    target: Target
+    optimize: bool = True
+
+
+@dataclass(frozen=True)
+class Part:
+    """The code of some of a module's functions."""
+
+    sources: dict[str, str]
+    """By format: "mlir" is the `llvm` level, and "ll" is LLVM IR before optimization."""
+    objects: list[bytes]
+    """Parts that need the same runtime hold equal copies of its object."""
+
+    def pack(self) -> bytes:
+        stream = io.BytesIO()
+        with zipfile.ZipFile(stream, "w") as archive:
+            for name, text in self.sources.items():
+                archive.writestr(name, text)
+            for number, content in enumerate(self.objects):
+                archive.writestr(f"{number}.o", content)
+        return stream.getvalue()
+
+    @staticmethod
+    def unpack(packed: bytes) -> "Part":
+        with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+            files = {name: archive.read(name) for name in archive.namelist()}
+        objects = [files.pop(name) for name in list(files) if name.endswith(".o")]
+        return Part({name: text.decode() for name, text in files.items()}, objects)
+
+
+def _cache_key(module: ir.Module, options: Options) -> str | None:
+    # What `native` means depends on the machine, and a cache folder may be shared.
+    if not cache.is_enabled() or options.target.host.get("mcpu") == "native":
+        return None
+    text = module.operation.get_asm(enable_debug_info=True, assume_verified=True)
+    return cache.key(b"part", repr(options).encode(), text.encode())
+
+
+def _lower(module: ir.Module, options: Options) -> Part:
+    """All that is done in MLIR: the part, still without the object of its own code."""
+    pipelines.lower(module, options.target, "llvm", options.optimize)
+    text = str(llvm.translate_module_to_llvmir(module.operation))
+    return Part({"mlir": module.operation.get_asm(assume_verified=True), "ll": text}, [])
+
+
+def _finish(part: Part, generator: toolchain.CodeGenerator, key: str | None) -> Part:
+    with closing(generator):
+        finished = Part(part.sources, [generator.run(part.sources["ll"]), *part.objects])
+    if key:
+        cache.store(key, finished.pack())
+    return finished
+
+
+def compile_module(
+    module: ir.Module, options: Options, progress: Progress | None = None
+) -> list[Part]:
+    """Compile `module`, which is used up.
+
+    Passes hold Python's lock and so run one part at a time; LLVM works on earlier parts meanwhile.
+    """
+    modules, workers = split(module), len(os.sched_getaffinity(0))
+    results: list[Part | Future[Part]] = []
+    idle_workers = Semaphore(workers)
+    with ThreadPoolExecutor(workers) as pool:
+        for number, piece in enumerate(modules, 1):
+            key = _cache_key(piece, options)
+            if key and (packed := cache.load(key)):
+                results.append(Part.unpack(packed))
+            else:
+                idle_workers.acquire()
+                generator = toolchain.CodeGenerator(options.target.host)
+                try:
+                    results.append(
+                        job := pool.submit(_finish, _lower(piece, options), generator, key)
+                    )
+                except BaseException:
+                    generator.close()
+                    raise
+                job.add_done_callback(lambda _: idle_workers.release())
+            if progress:
+                progress(number, len(modules))
+    return [result if isinstance(result, Part) else result.result() for result in results]
