@@ -6,6 +6,7 @@ from mlir import ir
 
 from . import sources
 from .binary.compilation import Options, compile_module
+from .binary.emulation import thread_order
 from .binary.executable import Executable
 from .passes import pipelines
 from .passes.core import query
@@ -41,12 +42,15 @@ def lower(
 
 
 def compile(
-    source: Any, target: Any = None, optimize: bool = True, emulate: bool = False
+    source: Any, target: Any = None, optimize: bool = True, emulate: bool | str = False
 ) -> Executable:
-    """Compile `source`, from any level. `optimize=False` keeps the loops as written."""
+    """Compile `source`, from any level. `optimize=False` keeps the loops as written.
+
+    `emulate=True` runs GPU kernels on the CPU; "forward" or "reverse" also fixes the thread order.
+    """
     module = sources.load(source)
     _export_lone_function(module)
-    options = Options(_target_for(module, target), optimize)
+    options = Options(_target_for(module, target), optimize, thread_order(emulate))
     return Executable(compile_module(module, options), options.target)
 
 

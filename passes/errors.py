@@ -25,7 +25,7 @@ def source_position(location: ir.Location) -> str | None:
     return None
 
 
-def _describe(op: Any) -> str:
+def describe_position(op: Any) -> str:
     """The nearest source position around `op`. Generated TIR has none, so name its block."""
     names = []
     while op is not None:
@@ -40,8 +40,8 @@ def _describe(op: Any) -> str:
 
 def error_at(op: Any, message: str, notes: Iterable[tuple[Any, str]] = ()) -> Error:
     """An error to raise about `op`, with notes about other ops."""
-    lines = [f"{_describe(op)}: error: {message}"]
-    lines += [f"{_describe(other)}: note: {note}" for other, note in notes]
+    lines = [f"{describe_position(op)}: error: {message}"]
+    lines += [f"{describe_position(other)}: note: {note}" for other, note in notes]
     return Error("\n".join(lines))
 
 

@@ -14,7 +14,7 @@ from mlir.dialects import llvm
 
 from ..passes import pipelines
 from ..passes.core.target import Target
-from . import cache, toolchain
+from . import cache, emulation, toolchain
 from .splitting import split
 
 Progress = Callable[[int, int], object]
@@ -27,6 +27,8 @@ class Options:
 
     target: Target
     optimize: bool = True
+    thread_order: str | None = None
+    """Set to run GPU kernels in the emulator."""
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,14 @@ def _cache_key(module: ir.Module, options: Options) -> str | None:
 
 def _lower(module: ir.Module, options: Options) -> Part:
     """All that is done in MLIR: the part, still without the object of its own code."""
-    pipelines.lower(module, options.target, "llvm", options.optimize)
+    target = options.target
+    if options.thread_order:
+        emulation.emulate_kernels(module, target, options.optimize, options.thread_order)
+        target = target.host
+    pipelines.lower(module, target, "llvm", options.optimize)
     text = str(llvm.translate_module_to_llvmir(module.operation))
-    return Part({"mlir": module.operation.get_asm(assume_verified=True), "ll": text}, [])
+    sources = {"mlir": module.operation.get_asm(assume_verified=True), "ll": text}
+    return Part(sources, emulation.runtime_objects(text))
 
 
 def _finish(part: Part, generator: toolchain.CodeGenerator, key: str | None) -> Part:

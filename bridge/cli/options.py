@@ -15,6 +15,13 @@ def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
         "--no-optimize", dest="optimize", action="store_false", help="keep the loops as written"
     )
     group.add_argument("--emulate", action="store_true", help="run GPU kernels on the CPU")
+    group.add_argument(
+        "--emulate-reverse",
+        dest="emulate",
+        action="store_const",
+        const="reverse",
+        help="like --emulate, with threads and blocks in reverse order",
+    )
 
 
 def compile_options(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -1,0 +1,191 @@
+"""Tensor-core ops as calls of the emulator, with a thread's registers passed through its stack."""
+
+import re
+from collections.abc import Sequence
+
+from mlir import ir
+from mlir.rewrite import PatternRewriter
+
+from ...dialect.native import Op
+from ..conversion.gpu.architectures import WARP_SIZE
+from ..core import build, types
+from ..core.rewriting import NO_MATCH, Patterns, erase, replace
+from ..errors import error_at
+from .calls import Runtime, pointer_to, stack_slot
+from .threads import case_of
+
+_ELEMENTS = ("f16", "bf16", "tf32", "f32", "f64", "s8", "u8", "s32", "e4m3", "e5m2")
+"""PTX's names, in the order of the runtime's `Element`."""
+_PTX_NAMES = {"si8": "s8", "i8": "s8", "ui8": "u8", "i32": "s32"}
+_MATRIX = re.compile(r'!gpu\.mma_matrix<(\d+)x(\d+)x(\w+), "(\w)Op">')
+_MMA = re.compile(
+    r"mma\.sync\.aligned\.m(\d+)n(\d+)k(\d+)\.row\.col\.(\w+)\.(\w+)\.(\w+)\.\4 \{[$\d, {}]*;"
+)
+
+
+def without_matrices(spelling: str) -> str:
+    """The spelling of a type, with a lane's share of each matrix in the place of the matrix."""
+
+    def share(match: re.Match[str]) -> str:
+        return f"vector<{int(match[1]) * int(match[2]) // WARP_SIZE}x{match[3].lstrip('su')}>"
+
+    return _MATRIX.sub(share, spelling)
+
+
+def _element(op: Op, name: object) -> int:
+    if (spelling := _PTX_NAMES.get(str(name), str(name))) not in _ELEMENTS:
+        raise error_at(op, f"matrices of `{name}` cannot be emulated")
+    return _ELEMENTS.index(spelling)
+
+
+def _matrix(op: Op, type_: ir.Type) -> tuple[int, int, int]:
+    """The rows, the columns and the element of a `!gpu.mma_matrix`."""
+    match = _MATRIX.fullmatch(str(type_))
+    if not match or not 0 < (size := int(match[1]) * int(match[2])) <= 512 or size % WARP_SIZE:
+        raise error_at(op, f"{type_} cannot be emulated")
+    name = "tf32" if match[3] == "f32" and match[4] != "C" else match[3]
+    return int(match[1]), int(match[2]), _element(op, name)
+
+
+def _shape(op: Op) -> list[int]:
+    return [op.attributes[axis].value for axis in "mnk"]
+
+
+def _struct(values: Sequence[ir.Value]) -> ir.Value:
+    type_ = ir.Type.parse(f"!llvm.struct<({', '.join(str(value.type) for value in values)})>")
+    whole = build.value("llvm.mlir.poison", [], type_)
+    for number, value in enumerate(values):
+        position = ir.DenseI64ArrayAttr.get([number])
+        whole = build.value("llvm.insertvalue", [whole, value], type_, position=position)
+    return whole
+
+
+def _reshaped(vector: ir.Value, type_: ir.Type) -> ir.Value:
+    return build.value("vector.shape_cast", [vector], type_)
+
+
+def _flat(type_: ir.Type) -> ir.Type:
+    return ir.VectorType.get([type_.shape[0] * type_.shape[1]], type_.element_type)
+
+
+class _Matrices:
+    """The patterns for one function. Values keep their matrix types until the pass retypes all."""
+
+    def __init__(self, runtime: Runtime, function: Op) -> None:
+        self._runtime, self._function = runtime, function
+        self._slots: dict[int, ir.Value] = {}
+
+    def _slot(self, number: int, value: ir.Value | None = None) -> ir.Value:
+        if number not in self._slots:
+            self._slots[number] = stack_slot(self._function, ir.Type.parse("!llvm.array<16 x i64>"))
+        if value is not None:
+            build.create("llvm.store", [value, self._slots[number]])
+        return self._slots[number]
+
+    def _transfer(
+        self, op: Op, rewriter: PatternRewriter, stored: ir.Value | None, *layout: ir.Value | int
+    ) -> bool:
+        slot = self._slot(0, stored)
+        self._runtime.call("transfer", self._runtime.site(op), slot, *layout, stored is not None)
+        if stored is not None:
+            return erase(op, rewriter)
+        return replace(op, rewriter, build.value("llvm.load", [slot], op.result.type))
+
+    def _multiply(
+        self, op: Op, operands: Sequence[ir.Value], result: ir.Type, *description: int
+    ) -> ir.Value:
+        slots = [self._slot(number, value) for number, value in enumerate(operands)]
+        self._runtime.call("multiply", self._runtime.site(op), *slots, *description)
+        return build.value("llvm.load", [slots[2]], result)
+
+    def load_or_store(self, op: Op, rewriter: PatternRewriter) -> bool:
+        stored = None if len(op.results) else op.operands[0]
+        memref, *indices = list(op.operands)[stored is not None :]
+        place = pointer_to(memref, indices), op.attributes["leadDimension"].value
+        matrix = _matrix(op, (stored or op.result).type)
+        return self._transfer(op, rewriter, stored, *place, *matrix, "transpose" in op.attributes)
+
+    def fill(self, op: Op, rewriter: PatternRewriter) -> bool:
+        return replace(op, rewriter, build.value("vector.broadcast", op.operands, op.result.type))
+
+    def compute(self, op: Op, rewriter: PatternRewriter) -> bool:
+        (m, k, a), (_, n, b), (_, _, c) = (_matrix(op, x.type) for x in op.operands)
+        product = self._multiply(op, op.operands, op.result.type, m, n, k, a, b, c, True)
+        return replace(op, rewriter, product)
+
+    def nvvm_load_or_store(self, op: Op, rewriter: PatternRewriter) -> bool:
+        (pointer, *registers, stride), (m, n, k) = op.operands, _shape(op)
+        role = case_of(op.attributes["frag"]) if len(op.results) else "c"
+        shape = {"a": (m, k), "b": (k, n), "c": (m, n)}[role]
+        element = _element(op, case_of(op.attributes["eltype"]))
+        is_column_major = case_of(op.attributes["layout"]) == "col"
+        stored = _struct(registers) if registers else None
+        layout = (pointer, stride, *shape, element, is_column_major)
+        return self._transfer(op, rewriter, stored, *layout)
+
+    def nvvm_compute(self, op: Op, rewriter: PatternRewriter) -> bool:
+        registers, (m, n, k) = list(op.operands), _shape(op)
+        given, summed = (case_of(op.attributes[key]) for key in ("eltypeA", "eltypeB"))
+        if given not in ("f16", "s8", "u8"):
+            raise error_at(op, f"`nvvm.wmma.mma` of `{given}` cannot be emulated")
+        a_count, b_count = (8, 8) if given == "f16" else (m // 8, n // 8)
+        ends = (0, a_count, a_count + b_count, len(registers))
+        operands = [_struct(registers[ends[role] : ends[role + 1]]) for role in range(3)]
+        elements = [_element(op, name) for name in (given, given, summed)]
+        product = self._multiply(op, operands, op.result.type, m, n, k, *elements, True)
+        return replace(op, rewriter, product)
+
+    def mma_sync(self, op: Op, rewriter: PatternRewriter) -> bool:
+        names = [str(operand.type.element_type) for operand in op.operands]
+        names[:2] = ["tf32" if name == "f32" else name for name in names[:2]]
+        shape = [extent.value for extent in op.attributes["mmaShape"]]
+        operands = [_reshaped(operand, _flat(operand.type)) for operand in op.operands]
+        elements = [_element(op, name) for name in names]
+        product = self._multiply(op, operands, operands[2].type, *shape, *elements, False)
+        return replace(op, rewriter, _reshaped(product, op.result.type))
+
+    def inline_mma(self, op: Op, rewriter: PatternRewriter) -> bool:
+        """The `mma.sync` of element types that no op of MLIR's takes."""
+        if not (match := _MMA.fullmatch(op.attributes["asm_string"].value)):
+            return NO_MATCH
+        registers, (m, n, k) = list(op.operands), map(int, match.groups()[:3])
+        ends = (0, m * k // 128, (m + n) * k // 128, len(registers))
+        operands = [_struct(registers[ends[role] : ends[role + 1]]) for role in range(3)]
+        elements = [_element(op, match[group]) for group in (5, 6, 4)]
+        product = self._multiply(op, operands, op.result.type, m, n, k, *elements, False)
+        return replace(op, rewriter, product)
+
+    def ldmatrix(self, op: Op, rewriter: PatternRewriter) -> bool:
+        (memref, *indices), slot = op.operands, self._slot(0)
+        tiles, is_transposed = (op.attributes[key].value for key in ("numTiles", "transpose"))
+        row = pointer_to(memref, indices)
+        self._runtime.call("load_tiles", self._runtime.site(op), slot, row, tiles, is_transposed)
+        loaded = build.value("llvm.load", [slot], _flat(op.result.type))
+        return replace(op, rewriter, _reshaped(loaded, op.result.type))
+
+    def nvvm_ldmatrix(self, op: Op, rewriter: PatternRewriter) -> bool:
+        if case_of(op.attributes["eltType"]) != "b16":
+            return NO_MATCH
+        slot, tiles = self._slot(0), op.attributes["num"].value
+        is_transposed = case_of(op.attributes["layout"]) == "col"
+        site = self._runtime.site(op)
+        self._runtime.call("load_tiles", site, slot, op.operands[0], tiles, is_transposed)
+        type_ = op.result.type if tiles > 1 else types.integer(32)
+        return replace(op, rewriter, build.value("llvm.load", [slot], type_))
+
+
+def matrix_patterns(runtime: Runtime, function: Op) -> Patterns:
+    matrices = _Matrices(runtime, function)
+    return {
+        "gpu.subgroup_mma_load_matrix": matrices.load_or_store,
+        "gpu.subgroup_mma_store_matrix": matrices.load_or_store,
+        "gpu.subgroup_mma_constant_matrix": matrices.fill,
+        "gpu.subgroup_mma_compute": matrices.compute,
+        "nvvm.wmma.load": matrices.nvvm_load_or_store,
+        "nvvm.wmma.store": matrices.nvvm_load_or_store,
+        "nvvm.wmma.mma": matrices.nvvm_compute,
+        "nvgpu.mma.sync": matrices.mma_sync,
+        "llvm.inline_asm": matrices.inline_mma,
+        "nvgpu.ldmatrix": matrices.ldmatrix,
+        "nvvm.ldmatrix": matrices.nvvm_ldmatrix,
+    }
