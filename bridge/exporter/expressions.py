@@ -16,7 +16,7 @@ from ..dialect.native import Op
 from ..importer import marks
 from ..importer.expressions import BINARY, COMPARISONS, UNARY
 from ..passes.core import query, types
-from ..passes.core.intrinsics import MATH
+from ..passes.core.intrinsics import MATH, SCALAR_MATH
 from ..passes.errors import Error, error_at
 from .annotations import export_number
 from .scope import VOID, Scope, span_of
@@ -210,7 +210,19 @@ def math_name(op: Op) -> str:
 
 
 def _math(scope: Scope, op: Op) -> Any:
-    return _opaque_call(scope, op, math_name(op), export_values(scope, op.args))
+    arguments, lanes = export_values(scope, op.args), types.lanes(op.result.type)
+    if lanes == 1 or op.callee.value not in SCALAR_MATH or marks.VERBATIM in op.attributes:
+        return _opaque_call(scope, op, math_name(op), arguments)
+    vectors = [tirx.Var("lanes", argument.ty) for argument in arguments]
+    scalar = scope.type(types.scalar_of(op.result.type))
+    calls = [
+        call(math_name(op), [prim.Shuffle([vector], [lane]) for vector in vectors], scalar)
+        for lane in range(lanes)
+    ]
+    lets = zip(vectors, arguments, strict=True)
+    return reduce(
+        lambda body, let: prim.Let(*let, body), lets, prim.Shuffle(calls, [*range(lanes)])
+    )
 
 
 def _call_extern(scope: Scope, op: Op) -> Any:

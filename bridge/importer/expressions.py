@@ -11,7 +11,7 @@ from tvm.ir import prim
 
 from ..dialect.native import Op
 from ..passes.core import build, query, types
-from ..passes.core.intrinsics import MATH, PURE
+from ..passes.core.intrinsics import MATH, PURE, SCALAR_MATH
 from . import marks
 from .annotations import import_annotation
 from .scope import Scope, location_of, unsupported
@@ -242,7 +242,10 @@ def _call(scope: Scope, node: Any) -> ir.Value | None:
     operands, results = import_values(scope, node.args), scope.result_types(node.ty)
     all_types = [*results, *(operand.type for operand in operands)]
     if name in MATH and results and all(map(types.is_number, all_types)):
-        return _result(scope, node, build.math(MATH[name], *operands, result=results[0]).owner)
+        op = build.math(MATH[name], *operands, result=results[0]).owner
+        if MATH[name] in SCALAR_MATH and types.lanes(results[0]) > 1:
+            op.attributes[marks.VERBATIM] = ir.UnitAttr.get()
+        return _result(scope, node, op)
     return _result(
         scope, node, build.intrinsic(name, operands, next(iter(results), None), name in PURE)
     )

@@ -12,6 +12,11 @@ MATH = {
 }
 """TVM's name and the `tir.math` callee of each lane-wise function."""
 
+_SCALAR_MATH = "acos acosh asin asinh atan atan2 copysign cosh erf hypot ldexp log1p nextafter sinh"
+
+SCALAR_MATH = frozenset(_SCALAR_MATH.split())
+"""The callees that TVM cannot compile for a vector."""
+
 PURE = frozenset(
     {
         "prim.vscale",

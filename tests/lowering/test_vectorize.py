@@ -177,3 +177,15 @@ def test_break_and_continue(build, loop):
     b = np.zeros(8, "int32")
     build(main)(b)
     assert b.tolist() == [1, 1, 0, 1, 1, 0, 0, 0]
+
+
+def test_tvm_compiles_a_function_that_it_has_only_for_scalars():
+    @T.prim_func(s_tir=True)
+    def main(A: T.Buffer((8,), "float32")):
+        for i in T.vectorized(8):
+            A[i] = T.atan2(T.log1p(A[i]), T.float32(2))
+
+    exported = tirbridge.to_tir(tirbridge.apply(main, "tir-vectorize-loop"))
+    a = np.arange(8, dtype="float32")
+    GuardedKernel(tvm.compile(exported, target="llvm"))(a)
+    np.testing.assert_allclose(a, np.arctan2(np.log1p(np.arange(8)), 2), rtol=1e-6)
