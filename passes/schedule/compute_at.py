@@ -1,4 +1,4 @@
-"""compute_at: move a producer under a loop of its consumers, to compute what one iteration reads."""
+"""compute_at: move a producer under its consumers' loop, to compute what one iteration reads."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -98,9 +98,10 @@ def _can_load_early(stage: Stage, loop: Op, op: Op, varies: Callable[[Atom], boo
         return False
     indices = stage.indices
     for index, size in zip(op.indices, op.buffer.owner.shape, strict=True):
-        form = indices.of(index)
-        margins = (form, indices.of(size) - 1 - form)
-        if any(map(varies, form.leaves)) or not all(is_nonnegative(indices, m) for m in margins):
+        form, last = indices.of(index), indices.of(size) - 1
+        # The early load is clamped into the buffer, so that must not be empty.
+        is_inside = is_nonnegative(indices, form) and is_nonnegative(indices, last - form)
+        if any(map(varies, form.leaves)) or not (is_inside or is_nonnegative(indices, last)):
             return False
     (read,) = accesses_in(indices, op)
     writes = (access for access in (*accesses_in(indices, loop), *stage.accesses) if access.writes)

@@ -53,6 +53,7 @@ def split(loop: Op, factors: Sequence[int | None], disable_predication: bool = F
             zero = build.const(0, type_)
             rest = build.floordiv(build.add(extent, product - 1), product)
             extents = [rest if f is None else build.const(f, type_) for f in factors]
+        always_runs = None in factors or indices.of(loop.extent).bounds[0] > 0
         name = query.name_of(query.variable(loop))
         nest, point = [], ir.InsertionPoint(loop)
         for position, size in enumerate(extents):
@@ -65,7 +66,7 @@ def split(loop: Op, factors: Sequence[int | None], disable_predication: bool = F
                 counter = build.add(build.mul(counter, inner.extent), query.variable(inner))
             if is_exact or disable_predication:
                 inline(query.body(loop), [_value_at(loop, counter)])
-            elif _can_guard_blocks(loop, may_be_empty=None not in factors):
+            elif _can_guard_blocks(loop, {query.variable(loop)}, always_runs):
                 inside = build.compare("lt", counter, extent)
                 inline(query.body(loop), [_value_at(loop, counter)])
                 _guard_blocks(nest[-1], inside)
@@ -180,19 +181,26 @@ def _value_at(loop: Op, counter: ir.Value) -> ir.Value:
     return build.cast(build.add(counter, build.cast(loop.min, counter.type)), loop.min.type)
 
 
-def _can_guard_blocks(scope: Op, may_be_empty: bool, loop: Op = None) -> bool:
-    """Whether all but the blocks under `scope` may run in iterations that `loop` does not have."""
-    loop = scope if loop is None else loop
-    for op in query.body(scope).operations:
+def _can_guard_blocks(loop: Op, varying: set[ir.Value], always_runs: bool) -> bool:
+    """Whether all but the blocks under `loop` may also run for other values of `varying`.
+
+    An op that can trap may, if a real iteration `always_runs` it with the operands that matter.
+    """
+    for op in query.body(loop).operations:
+        varies = bool(op.regions) or not varying.isdisjoint(op.operands)
         if isinstance(op, tir.ForOp):
-            is_safe = _can_guard_blocks(op, may_be_empty, loop)
-        elif isinstance(op, (tir.FloorDivOp, tir.FloorModOp)) and not native.is_speculatable(op):
-            # The real iterations divide by the same number, if there are any.
-            is_safe = not may_be_empty and not native.is_inside(op.rhs, loop)
+            is_fixed = varying.isdisjoint(op.operands)
+            varying.update(() if is_fixed else [query.variable(op)])
+            is_safe = _can_guard_blocks(op, varying, always_runs and is_fixed)
+        elif isinstance(op, tir.BlockOp) or native.is_speculatable(op):
+            is_safe = True
+        elif isinstance(op, (tir.FloorDivOp, tir.FloorModOp)):
+            is_safe = always_runs and op.rhs not in varying
         else:
-            is_safe = isinstance(op, tir.BlockOp) or native.is_speculatable(op)
+            is_safe = always_runs and isinstance(op, tir.LoadOp) and not varies
         if not is_safe:
             return False
+        varying.update(op.results if varies else ())
     return True
 
 

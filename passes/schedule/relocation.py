@@ -40,6 +40,8 @@ def meeting_point(block: Op, loop: Op) -> Op:
     """The innermost op around both, if `block` can move from there to under `loop`."""
     if contains(loop, block):
         raise Refusal(f"it is already under {label(loop)}")
+    if contains(block, loop):
+        raise Refusal(f"{label(loop)} is inside it")
     if query.enclosing(block, tir.FuncOp) != query.enclosing(loop, tir.FuncOp):
         raise Refusal(f"{label(loop)} is in another function")
     if query.enclosing(block, tir.BlockOp) != query.enclosing(loop, tir.BlockOp):
@@ -123,9 +125,11 @@ def _reloaded(indices: Indices, form: Linear, loop: Op, copies: dict[Atom, Linea
     for leaf in sorted(form.leaves, key=lambda leaf: leaf.rank):
         op: Op = leaf.value.owner
         if isinstance(op, tir.LoadOp) and leaf not in copies and contains(loop, op):
-            index = [
-                emit(_reloaded(indices, indices.of(i), loop, copies), i.type) for i in op.indices
-            ]
+            index = []
+            for value, size in zip(op.indices, op.buffer.owner.shape, strict=True):
+                wanted = _reloaded(indices, indices.of(value), loop, copies)
+                clamped = indices.minimum(indices.maximum(wanted, Linear()), indices.of(size) - 1)
+                index.append(emit(clamped, value.type))
             copies[leaf] = indices.of(build.load(op.buffer, index))
     return indices.substitute(form, copies)
 

@@ -6,7 +6,7 @@ guess is then checked exactly: the same instances must run, each after all that 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 
 from mlir import ir
 
@@ -55,7 +55,7 @@ from .structure import (
 
 @dataclass(frozen=True)
 class _Demand:
-    """On one axis of a buffer, an instance reads up to `last`, and an iteration writes `tile`."""
+    """An instance may run when `last`, its highest index on an axis of `size`, is in `tile`."""
 
     last: Linear
     tile: Span
@@ -85,7 +85,7 @@ def reverse_compute_at(
         require_whole_reduction(block, scope, assume)
         hoist = stage.plan_hoisting(first)
         after = insertion_point(loop, [write.op for write in writes], [], index)
-        demands = _demands(stage, loop, writes)
+        demands = [*_demands(stage, loop, writes), *_present_share(stage, last)]
         space = Space(scope)
         before = Instances(space, block, "b")
         if not before.is_exact or not all(before.axes):
@@ -135,6 +135,20 @@ def _demands(stage: Stage, loop: Op, writes: Sequence[Access]) -> list[_Demand]:
     return demands
 
 
+def _present_share(stage: Stage, nest: Op) -> list[_Demand]:
+    """The part of its domain that the block now covers in `nest`, which it must not leave."""
+    indices, block = stage.indices, stage.block
+    facts = [] if block.predicate is None else constraints(indices, block.predicate, True)[0]
+    demands = []
+    for axis, binding in zip(axes(block), block.bindings, strict=True):
+        form, leaf = indices.of(binding), indices.leaf(axis)
+        varies = partial(is_under, op=nest)
+        span = regions.relax(indices, Span(form, form), varies, facts)
+        if span is not None and leaf.limits and leaf.limits[0] == 0:
+            demands.append(_Demand(Linear.of(leaf), span, leaf.limits[1] + 1))
+    return demands
+
+
 def _last_read(stage: Stage, index: Linear) -> Linear | None:
     """The highest that `index` gets in an instance. A sliding window counts as one instance."""
     indices, block = stage.indices, stage.block
@@ -173,7 +187,10 @@ def _spans(stage: Stage, demands: Sequence[_Demand]) -> dict[Atom, Span]:
         last = demand.tile.last + _overshoot(indices, demand)
         if first == last:
             points.append((demand.last, first))
-        spans = narrow(indices, demand.last, Span(first, last), own.__contains__) | spans
+        for axis, span in narrow(indices, demand.last, Span(first, last), own.__contains__).items():
+            old = spans.setdefault(axis, span)
+            if is_nonnegative(indices, (old.last - old.first) - (span.last - span.first) - 1):
+                spans[axis] = span
     for atom, value in solve(indices, points, own.__contains__).items():
         if atom in own:
             spans[atom] = Span(value, value)

@@ -179,8 +179,7 @@ def producers_passed(
             if other.buffer is not None and own.buffer != other.buffer and own.root == other.root:
                 named, alias = (own, other) if own.buffer == own.root else (other, own)
                 raise aliased(named.buffer, alias)
-            follows = not other.writes and other.buffer == own.buffer and precedes(own.op, other.op)
-            if follows and _loops_carrying(own, [other], query.parent(last), stage.assume) is None:
+            if own.writes and _will_read_the_same(stage, own, other, query.parent(last)):
                 continue
             if own.writes or own.buffer != other.buffer or not is_producer(other.op):
                 reason = f"it would overtake another access to `{query.name_of(own.buffer)}`"
@@ -189,6 +188,16 @@ def producers_passed(
             writes.append(other)
     require_no_assertion(first, last)
     return writes
+
+
+def _will_read_the_same(stage: Stage, write: Access, read: Access, scope: Op) -> bool:
+    """Whether `read` already follows `write`, and sees only final values of `stage`."""
+    if read.writes or read.buffer != write.buffer or not precedes(write.op, read.op):
+        return False
+    if (loops := _loops_carrying(write, [read], scope, stage.assume)) is None:
+        return True
+    is_fresh = aliases.is_allocation(write.root) and native.is_inside(write.root, scope)
+    return bool(loops) and is_fresh and not stage.reads_its_output
 
 
 def plan_recomputing(stage: Stage, readers: Sequence[Op]) -> Callable[[], None]:
