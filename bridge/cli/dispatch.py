@@ -8,8 +8,8 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from ..passes.errors import Error
 from . import commands
+from .failures import as_error
 
 _INTERRUPTED = 130
 
@@ -37,19 +37,6 @@ def _parse(words: list[str]) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
-def _describe(error: Exception) -> str:
-    if isinstance(error, Error):
-        return str(error)
-    if isinstance(error, OSError) and error.strerror:
-        return ": ".join(str(part) for part in ("error", error.filename, error.strerror) if part)
-    if os.environ.get("TIRBRIDGE_TRACEBACK"):
-        raise error
-    return (
-        f"internal error: {type(error).__name__}: {error}\n"
-        "note: this is a fault in tirbridge; TIRBRIDGE_TRACEBACK=1 shows where"
-    )
-
-
 def main(words: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     try:
@@ -63,6 +50,6 @@ def main(words: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except Exception as error:
-        print(_describe(error), file=sys.stderr)
+        print(as_error(error), file=sys.stderr)
         return 1
     return status

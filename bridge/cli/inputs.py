@@ -7,7 +7,7 @@ import json
 import re
 import sys
 from dataclasses import dataclass
-from importlib.util import find_spec
+from importlib.util import decode_source, find_spec
 from pathlib import Path
 from typing import Any
 
@@ -120,13 +120,14 @@ class Input:
 
 
 def _decode(data: bytes, name: str) -> str:
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    """Read text as Python reads a source file, and UTF-16, which PowerShell's `>` writes."""
     try:
-        text = data.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            data = data.decode("utf-16").encode()
+        return decode_source(data)
+    except (SyntaxError, UnicodeDecodeError) as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise Error(f"{name}:{line}: error: this is not UTF-8 text; save it as UTF-8") from None
-    return re.sub(r"\r\n?", "\n", text)
 
 
 def read_input(arguments: argparse.Namespace) -> Input:

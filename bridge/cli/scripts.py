@@ -96,7 +96,8 @@ def _describe(error: BaseException, name: str) -> str:
     if isinstance(error, SyntaxError) and error.filename:
         return f"{error.filename}:{error.lineno or 1}:{error.offset or 1}: error: {error.msg}"
     if diagnostic := _TVM_DIAGNOSTIC.match(str(error)):
-        return f"{diagnostic['position']}: error: {diagnostic['message'].strip()}"
+        message = diagnostic["message"].strip().replace("\n\nTraceback:", "\nnote:")
+        return f"{diagnostic['position']}: error: {message}"
     frames = traceback.extract_tb(error.__traceback__)
     lines = [f":{frame.lineno}" for frame in frames if frame.filename == name]
     return f"{name}{''.join(lines[-1:])}: error: {type(error).__name__}: {error}"

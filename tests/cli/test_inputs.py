@@ -63,6 +63,11 @@ def test_non_ascii_names_and_comments():
     assert r'as "gr\C3\B6\C3\9Fe"' in text
 
 
+def test_script_in_the_encoding_that_it_declares(expected):
+    data = f"# coding: latin-1\n# é\n{SCRIPT}".encode("latin-1")
+    assert succeed("import", stdin=data).stdout == expected
+
+
 def test_locations_are_those_of_the_file(module):
     for name, text in (("printed.py", module.script()), ("kernel.mlir", MLIR)):
         line = next(n for n, it in enumerate(text.split("\n"), 1) if "] = " in it or "max" in it)

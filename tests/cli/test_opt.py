@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness.tools import run_tirbridge
+from tirbridge.cli import main
 from tirbridge.passes.core.registry import all_passes
 
 from .samples import MLIR, SCRIPT, fail, save, succeed
@@ -97,6 +98,15 @@ def test_output_goes_through_a_link():
 def test_output_in_a_missing_folder():
     message = fail("opt", "-o", "gone/out.mlir", stdin=MLIR)
     assert message == "error: gone/out.mlir: No such file or directory\n"
+
+
+def test_fault_is_a_short_message(monkeypatch, capsys):
+    monkeypatch.delenv("TIRBRIDGE_TRACEBACK")
+    monkeypatch.setattr("tirbridge.sources.parse", lambda _: 1 / 0)
+    assert main(["opt", save("k.mlir", MLIR)]) == 1
+    first, second = capsys.readouterr().err.splitlines()
+    assert first == "internal error: ZeroDivisionError: division by zero"
+    assert "TIRBRIDGE_TRACEBACK=1" in second
 
 
 def test_status_reaches_the_shell():

@@ -62,4 +62,8 @@ def run_tirbridge(*arguments, stdin=b"", merge=False):
             status = main([str(argument) for argument in arguments])
         except SystemExit as stop:
             status = stop.code
-    return Outcome(status, out.buffer.getvalue(), err.buffer.getvalue().decode())
+    outcome = Outcome(status, out.buffer.getvalue(), err.buffer.getvalue().decode())
+    # A test that expects an error must not be satisfied by a fault.
+    messages = outcome.stdout if merge else outcome.stderr
+    assert "internal error" not in messages, messages
+    return outcome

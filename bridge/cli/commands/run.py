@@ -19,10 +19,11 @@ from ...files import write_atomically
 from ...passes.core.target import bind_target, target_of
 from ...passes.errors import Error
 from ...targets import resolve_target
+from ..failures import as_error
 from ..inputs import add_input_arguments, read_input
 from ..options import add_compile_arguments, compile_options
 from ..running.arguments import choose_function, describe, make_arguments
-from ..running.isolation import Crash, Failure, isolated
+from ..running.isolation import Crash, Failure, attempted, isolated
 from ..running.trials import RETURNED, Trial, difference, run_trial
 from ..trial_options import add_trial_arguments, load_arrays
 
@@ -66,6 +67,7 @@ class _Run:
         self._target = target = target_of(function)
         self._is_emulated = options.emulate and not target.is_cpu
         self._device = None if target.is_cpu or options.emulate else target.kind
+        self.contain = attempted if self._device else isolated
 
     def _trial(self, executable: Any) -> Trial:
         return run_trial(executable[self.name], self.arguments, self._device, self._options.repeat)
@@ -73,7 +75,10 @@ class _Run:
     def ours(self) -> tuple[Trial, float]:
         """The trial, and the seconds that compiling took."""
         start = time.perf_counter()
-        executable = api.compile(self._program, **compile_options(self._options))
+        try:
+            executable = api.compile(self._program, **compile_options(self._options))
+        except Exception as exception:  # which must not be taken for the kernel's
+            raise as_error(exception) from None
         seconds = time.perf_counter() - start
         if self._device:
             import tvm
@@ -101,7 +106,7 @@ class _Run:
 
 def _check(job: _Run, ours: Trial, options: argparse.Namespace) -> None:
     try:
-        theirs = isolated(job.theirs)
+        theirs = job.contain(job.theirs)
     except (Error, Failure) as error:
         blame = "TVM failed: " if isinstance(error, Failure) else ""
         reason = str(error).strip().partition("\n")[0]
@@ -124,7 +129,7 @@ def run(arguments: argparse.Namespace) -> int:
     job = _Run(arguments)
     print(job.name, *map(describe, job.arguments), sep="\n  ")
     try:
-        ours, compile_seconds = isolated(job.ours)
+        ours, compile_seconds = job.contain(job.ours)
     except Crash as crash:
         raise Error(
             f"error: `{job.name}` crashed: {crash}\n"

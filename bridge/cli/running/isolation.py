@@ -27,13 +27,21 @@ class Timeout(Failure):
     """The child was killed because it took too long."""
 
 
+def attempted(action: Callable[[], _Result]) -> _Result:
+    """Like `isolated`, but in this process. A GPU's driver does not work after a fork."""
+    try:
+        return action()
+    except Error:
+        raise
+    except Exception as error:  # TVM's exceptions cannot all be pickled
+        raise Failure(f"{type(error).__name__}: {error}") from None
+
+
 def _answer(action: Callable[[], Any], pipe: Connection) -> None:
     try:
-        pipe.send(action())
-    except Error as error:
+        attempted(lambda: pipe.send(action()))
+    except (Error, Failure) as error:
         pipe.send(error)
-    except Exception as error:  # TVM's exceptions cannot all be pickled
-        pipe.send(Failure(f"{type(error).__name__}: {error}"))
 
 
 def _child(action: Callable[[], Any], pipe: Connection) -> None:
