@@ -1,6 +1,6 @@
 """Compile Apache TVM's TIR through MLIR. The names in `__all__` are the public API."""
 
-from .api import apply, compile, lower
+from .api import apply, compile, lower, offload_kernels
 from .binary.executable import Executable
 from .comparison import compare
 from .interop import as_mlir_pass, as_tvm_pass
@@ -19,5 +19,6 @@ __all__ = [
     "compile",
     "from_tir",
     "lower",
+    "offload_kernels",
     "to_tir",
 ]

@@ -1,17 +1,21 @@
 """Lowering and compiling."""
 
+from functools import partial
 from typing import Any
 
 from mlir import ir
 
-from . import sources
-from .binary.compilation import Options, compile_module
+from . import ambient, sources
+from .binary.code import Code
+from .binary.compilation import Options, Progress, compile_module
 from .binary.emulation import thread_order
 from .binary.executable import Executable
 from .passes import pipelines
 from .passes.core import query
 from .passes.core.manager import run_pipeline
 from .passes.core.target import DEFAULT_TARGET, Target, bind_target, target_of
+from .passes.errors import Error
+from .progress import TerminalProgress
 from .targets import resolve_target
 
 
@@ -25,8 +29,8 @@ def apply(source: Any, pipeline: str, target: Any = None) -> ir.Module:
 
 
 def _target_for(module: ir.Module, target: Any) -> Target:
-    """The target that is given, else that of the module's first entry, else the plain CPU."""
-    if target is not None:
+    """The given target, else TVM's current one, else the first entry's, else the plain CPU."""
+    if target is not None or (target := ambient.current_target()) is not None:
         return resolve_target(target)
     entries = filter(query.exported_name, query.functions(module.operation))
     return next(map(target_of, entries), DEFAULT_TARGET)
@@ -42,16 +46,60 @@ def lower(
 
 
 def compile(
-    source: Any, target: Any = None, optimize: bool = True, emulate: bool | str = False
-) -> Executable:
-    """Compile `source`, from any level. `optimize=False` keeps the loops as written.
+    source: Any,
+    target: Any = None,
+    optimize: bool = True,
+    emulate: bool | str = False,
+    *,
+    relax_pipeline: Any = "default",
+    tir_pipeline: Any = "default",
+    fallback: bool = False,
+    progress: Progress | None = None,
+) -> Any:
+    """Compile `source`, from any level, to an `Executable`; a Relax module, for TVM's VM.
 
-    `emulate=True` runs GPU kernels on the CPU; "forward" or "reverse" also fixes the thread order.
+    `optimize=False` keeps the loops as written. `emulate=True` runs GPU kernels on the CPU;
+    "forward" or "reverse" also fixes the thread order. With `fallback`, TVM compiles the kernels
+    of a Relax module that we cannot, with a warning. `progress(done, total)` counts functions.
     """
+    ambient.require_default_pipeline(tir_pipeline)
+    build = partial(
+        _compile_kernels, target=target, optimize=optimize, emulate=emulate, progress=progress
+    )
+    if not ambient.has_relax_functions(source):
+        return Executable(build(source))
+    if emulate:
+        raise Error("error: a Relax module cannot be emulated; emulate its kernels one by one")
+    from .models import compile_model
+
+    graph_target = resolve_target(target or ambient.current_target() or "llvm")
+    return compile_model(source, dict(graph_target.fields), relax_pipeline, build, fallback)
+
+
+def offload_kernels(target: Any = None, optimize: bool = True, fallback: bool = False) -> Any:
+    """A TVM pass for the end of a Relax pipeline: it compiles all PrimFuncs as `compile` does."""
+    import tvm
+
+    from .models import offload
+
+    build = partial(_compile_kernels, target=target, optimize=optimize)
+    return tvm.transform.module_pass(
+        lambda module, _: offload(module, build, fallback), opt_level=0, name="tirbridge.offload"
+    )
+
+
+def _compile_kernels(
+    source: Any,
+    target: Any,
+    optimize: bool,
+    emulate: bool | str = False,
+    progress: Progress | None = None,
+) -> Code:
     module = sources.load(source)
     _export_lone_function(module)
+    run_pipeline(module.operation, ",".join(ambient.requested_passes()))
     options = Options(_target_for(module, target), optimize, thread_order(emulate))
-    return Executable(compile_module(module, options), options.target)
+    return Code(compile_module(module, options, progress or TerminalProgress()), options.target)
 
 
 def _export_lone_function(module: ir.Module) -> None:

@@ -1,0 +1,85 @@
+"""Compiled code, in each form that can be asked for: source, object file or library."""
+
+import os
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from ..files import write_atomically
+from ..passes.core.target import Target
+from ..passes.errors import Error
+from . import cache, toolchain
+from .compilation import Part
+
+FilePath = str | os.PathLike[str]
+
+
+class Code:
+    def __init__(self, parts: Sequence[Part], target: Target) -> None:
+        self._parts, self.target = parts, target.host
+        self._objects = list(dict.fromkeys(content for part in parts for content in part.objects))
+
+    def object(self) -> bytes:
+        return toolchain.merge_objects(self._objects)
+
+    def library(self) -> bytes:
+        if not toolchain.runs_here(self.target) and "CC" not in os.environ:
+            triple = toolchain.triple_of(self.target)
+            raise Error(f"error: to link for `{triple}`, name its compiler in CC, or export a .o")
+        if not cache.is_enabled():
+            return toolchain.link(self._objects)
+        key = cache.key(b"library", repr(toolchain.c_compiler()).encode(), *self._objects)
+        if (library := cache.load(key)) is None:
+            cache.store(key, library := toolchain.link(self._objects))
+        return library
+
+    def source(self, fmt: str) -> str:
+        if fmt in ("", "ll", "s", "asm"):
+            merged = toolchain.merge_ir([part.sources["ll"] for part in self._parts])
+            if fmt in ("", "ll"):
+                return toolchain.optimized(merged, self.target)
+            with closing(toolchain.CodeGenerator(self.target, "asm")) as generator:
+                return generator.run(merged).decode()
+        if texts := [part.sources[fmt] for part in self._parts if fmt in part.sources]:
+            return "\n// -----\n".join(texts)
+        formats = sorted({"asm", *(name for part in self._parts for name in part.sources)})
+        raise Error(f"error: there is no source in the format `{fmt}`; try {', '.join(formats)}")
+
+    def write(self, file_name: FilePath, fmt: str = "") -> None:
+        """Write an object file or source, in the format that the suffix names."""
+        fmt = fmt or Path(file_name).suffix.removeprefix(".")
+        write_atomically(
+            file_name, self.object() if fmt in ("o", "obj") else self.source(fmt).encode()
+        )
+
+    def export(
+        self,
+        file_name: FilePath,
+        fcompile: Callable[..., Any] | None = None,
+        addons: Sequence[FilePath] | None = None,
+        workspace_dir: FilePath | None = None,
+        **arguments: Any,
+    ) -> Any:
+        """Write a library, with the arguments of TVM's `export_library`."""
+        suffix, extras = Path(file_name).suffix, [os.fspath(addon) for addon in addons or ()]
+        if fcompile is None and suffix == ".tar":
+            from tvm.support.tar import tar as fcompile
+        if fcompile is not None:
+            with tempfile.TemporaryDirectory(prefix="tirbridge-") as folder:
+                self.write(path := Path(workspace_dir or folder, "lib0.o"))
+                return fcompile(os.fspath(file_name), [*extras, str(path)], **arguments)
+        compiler, options = arguments.pop("cc", None), arguments.pop("options", None) or []
+        if arguments:
+            raise TypeError(f"export_library takes `{next(iter(arguments))}` only with `fcompile`")
+        options = [*extras, *([options] if isinstance(options, str) else options)]
+        if suffix == ".o" and not options:
+            self.write(file_name)
+        elif compiler or options:
+            is_cxx = any(Path(extra).suffix in (".cc", ".cpp", ".cxx") for extra in extras)
+            chosen = compiler or (os.environ.get("CXX", "c++") if is_cxx else None)
+            write_atomically(file_name, toolchain.link(self._objects, chosen, ["-fPIC", *options]))
+        else:
+            write_atomically(file_name, self.library())
+        return None

@@ -1,0 +1,84 @@
+"""Compiled code as a runtime module in this process."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..passes.errors import Error
+from . import toolchain
+from .code import Code, FilePath
+
+
+def load_library(library: bytes) -> Any:
+    import tvm_ffi
+
+    if b"__TVMBackendParallelLaunch" in library:
+        # Its thread pool is handed to a library when that is loaded, and not later.
+        with suppress(ImportError):
+            import tvm.runtime  # noqa: F401
+    with tempfile.TemporaryDirectory(prefix="tirbridge-") as folder:
+        (path := Path(folder, "kernel.so")).write_bytes(library)
+        try:
+            return tvm_ffi.load_module(str(path), keep_module_alive=False)
+        except RuntimeError as error:
+            if not (missing := re.search(r"undefined symbol: (\S+)", str(error))):
+                raise
+    raise Error(
+        f"error: the C function `{missing[1]}` is not defined; link it with `jit(addons=[file])`, "
+        "or load its library first with `ctypes.CDLL(path, ctypes.RTLD_GLOBAL)`"
+    )
+
+
+def require_native(code: Code) -> None:
+    if not toolchain.runs_here(code.target):
+        triple = toolchain.triple_of(code.target)
+        raise Error(f"error: code for `{triple}` cannot run on this machine; export it")
+
+
+def static_library(code: Code, names: Sequence[str] = ()) -> Any:
+    """A TVM module that cannot run by itself, and that TVM links into what it exports."""
+    import tvm
+
+    with tempfile.TemporaryDirectory(prefix="tirbridge-") as folder:
+        code.write(path := Path(folder, "kernels.o"))
+        return tvm.runtime.load_static_library(str(path), list(names))
+
+
+class _WithCode:
+    """What TVM's own compiled module can do, and a loaded library cannot."""
+
+    _code: Code
+
+    def inspect_source(self, fmt: str = "") -> str:
+        return self._code.source(fmt)
+
+    def write_to_file(self, file_name: FilePath, fmt: str = "") -> None:
+        self._code.write(file_name, fmt)
+
+    def export_library(self, file_name: FilePath, **arguments: Any) -> Any:
+        return self._code.export(file_name, **arguments)
+
+
+@cache
+def _module_class(base: type) -> Any:
+    methods = {name: member for name, member in vars(_WithCode).items() if callable(member)}
+    return type(base)("Module", (base,), methods)
+
+
+def with_code(module: Any, code: Code) -> Any:
+    """`module`, as an object that also inspects and exports `code`."""
+    if "tvm" in sys.modules:
+        import tvm.runtime
+
+        kind = _module_class(tvm.runtime.Module)
+    else:
+        kind = _module_class(type(module))
+    wrapped = kind.__new__(kind)
+    wrapped.__move_handle_from__(module)
+    wrapped._code = code
+    return wrapped

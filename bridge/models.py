@@ -1,0 +1,112 @@
+"""Relax modules: TVM lowers the graph and runs it, and every kernel is compiled here."""
+
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import tvm
+import tvm_ffi
+from tvm import relax, tirx
+
+from .binary import loading
+from .binary.code import Code
+from .passes.errors import Error
+
+Build = Callable[[Any], Code]
+"""Compiles an IRModule of PrimFuncs."""
+
+
+def _with_callees(module: Any, roots: Iterable[Any]) -> dict[Any, Any]:
+    found, pending = {}, list(roots)
+
+    def visit(node: Any) -> None:
+        if isinstance(node, tvm.ir.Call) and isinstance(node.op, tvm.ir.GlobalVar):
+            pending.append(node.op)
+
+    while pending:
+        if (var := pending.pop()) not in found:
+            found[var] = module[var]
+            tvm_ffi.structural_walk(found[var].body, visit)
+    return found
+
+
+def _symbol(var: Any, function: Any) -> str:
+    given = function.attrs.get("global_symbol") if function.attrs is not None else None
+    return str(given or var.name_hint)
+
+
+def _as_library(module: Any, kernels: dict[Any, Any]) -> Any:
+    """The virtual machine finds each kernel by name, and none is the library's `main`."""
+    exported = {
+        var: function.with_attr(
+            {"global_symbol": _symbol(var, function), "tirx.is_entry_func": False}
+        )
+        for var, function in kernels.items()
+    }
+    return tvm.IRModule(exported)
+
+
+def _failures(module: Any, kernels: Iterable[Any], build: Build) -> dict[Any, Error]:
+    failures = {}
+    for var in kernels:
+        try:
+            build(_as_library(module, _with_callees(module, [var])))
+        except Error as error:
+            failures[var] = error
+    return failures
+
+
+def offload(module: Any, build: Build, fallback: bool) -> Any:
+    """`module` with its PrimFuncs replaced by external functions, whose code it carries."""
+    kernels = {var: f for var, f in module.functions_items() if isinstance(f, tirx.PrimFunc)}
+    if not kernels:
+        return module
+    try:
+        code = build(_as_library(module, kernels))
+    except Error:
+        if not (failures := _failures(module, kernels, build)):
+            raise
+        reports = [
+            f"{error}\nnote: in the kernel `{var.name_hint}`" for var, error in failures.items()
+        ]
+        if not fallback:
+            hint = "note: `fallback=True` leaves such kernels to TVM"
+            raise Error("\n".join([*reports, hint])) from None
+        for var, report in zip(failures, reports, strict=True):
+            warnings.warn(f"TVM compiles `{var.name_hint}`, since:\n{report}", stacklevel=4)
+        left = _with_callees(module, failures)
+        # A kernel cannot call across the two libraries, so callers go with their callees.
+        while callers := [
+            var
+            for var in kernels
+            if var not in left and left.keys() & _with_callees(module, [var]).keys()
+        ]:
+            for var in callers:
+                warnings.warn(
+                    f"TVM compiles `{var.name_hint}`, with a function it calls", stacklevel=4
+                )
+            left |= _with_callees(module, callers)
+        if not (kernels := {var: kernels[var] for var in kernels if var not in left}):
+            return module
+        code = build(_as_library(module, kernels))
+    result, names = module.clone(), [_symbol(*item) for item in kernels.items()]
+    for var, name in zip(kernels, names, strict=True):
+        result[var] = relax.ExternFunc(name)
+    libraries = list(module.attrs.get("external_mods", [])) if module.attrs is not None else []
+    return result.with_attr("external_mods", [*libraries, loading.static_library(code, names)])
+
+
+def _graph_pipeline(pipeline: Any, target: Any) -> Any:
+    """As for `tvm.compile`, the default pipeline of a GPU target also schedules the kernels."""
+    if pipeline == "default" and "gpu" in target.keys:
+        return relax.get_default_pipeline(target)
+    return relax.get_pipeline(pipeline) if isinstance(pipeline, str) else pipeline
+
+
+def compile_model(module: Any, target: Any, pipeline: Any, build: Build, fallback: bool) -> Any:
+    """What `relax.VirtualMachine` runs."""
+    target = tvm.target.Target(target)
+    if (pipeline := _graph_pipeline(pipeline, target)) is not None:
+        with target:
+            module = pipeline(module)
+    return relax.build(offload(module, build, fallback), target, relax_pipeline=None)

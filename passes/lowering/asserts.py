@@ -1,0 +1,14 @@
+"""Dropping a program's own assertions."""
+
+from ...dialect import tir
+from ..core.registry import pattern_pass
+from ..core.rewriting import Patterns, erase
+
+
+@pattern_pass("tir-skip-assert")
+def skip_assert() -> Patterns:
+    """Remove each `tir.assert`, as TVM's option `tirx.disable_assert` asks.
+
+    The entry point still checks its arguments.
+    """
+    return {tir.AssertOp: erase}
