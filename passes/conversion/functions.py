@@ -13,6 +13,7 @@ from ..core.registry import module_pass
 from ..core.rewriting import REWRITTEN, erase, rewrite
 from ..core.target import target_of
 from ..errors import error_at
+from .call_errors import spell_signature
 from .control import returned_values
 from .gpu.host import Devices
 from .lowering import Lowering, stock_type
@@ -45,6 +46,7 @@ def convert_function(function: Op, symbols: Symbols, rules: dict[Any, Any]) -> N
         else None,
         **{
             "tir.export": exported if exported != function.sym_name.value else None,
+            "tir.signature": spell_signature(function) if exported else None,
             "tir.entry": None if is_entry is None else bool(is_entry),
             "tir.device_type": None if _DEVICE_TYPES[kind] == 1 else _DEVICE_TYPES[kind],
         },

@@ -14,6 +14,7 @@ from ..core import build, query, types
 from ..core.attributes import annotation
 from ..errors import error_at
 from .buffers import scalar_storage
+from .call_errors import argument_error, spell_extent, spell_signature
 from .lowering import Lowering, arith, compare, index_constant, require, rule, stock_type
 from .memory import MemRef
 
@@ -86,9 +87,17 @@ def _field_name(match: Op, field: str, axis: int) -> str:
     }[field]
 
 
-def _in_call(lowering: Lowering, match: Op) -> str:
-    function = query.exported_name(lowering.function) or lowering.function.sym_name.value
-    return f"on argument #{query.position(match.source)} when calling `{function}`"
+def _expect(holds: ir.Value, problem: str, match: Op, expected: str) -> None:
+    signature = spell_signature(query.parent(match))
+    position = query.position(match.source)
+    require(holds, "ValueError", argument_error(problem, position, signature, expected))
+
+
+def _origin(value: ir.Value) -> str:
+    op: Op = value.owner
+    if not isinstance(op, tir.LayoutOfOp):
+        return spell_extent(value)
+    return _field_name(_match_of(op.source), op.field.value, op.axis.value)
 
 
 @rule(tir.LayoutOfOp)
@@ -100,10 +109,7 @@ def _layout_variable(lowering: Lowering, op: Op) -> ir.Value:
     if op.result.type.width < 64:
         low, high = types.integer_range(op.result.type)
         fits = arith("andi", compare("sge", actual, low), compare("sle", actual, high))
-        what, dtype = _field_name(match, field, axis), types.to_dtype(op.result.type)
-        require(
-            fits, "ValueError", f"Invalid {what} {_in_call(lowering, match)}: too large for {dtype}"
-        )
+        _expect(fits, f"Invalid {_field_name(match, field, axis)}", match, f"at most {high}")
     return build.value("arith.index_cast", [actual], stock_type(op.result.type))
 
 
@@ -125,13 +131,12 @@ def _check_layout(lowering: Lowering, match: Op, actual: dict[str, list[ir.Value
             agrees = compare("eq", actual[field][axis], lowering.index(value))
             if field == "stride":
                 agrees = arith("ori", agrees, compare("sle", actual["extent"][axis], 1))
-            expected = f"`{name}`" if (name := query.name_of(value)) else "the other arguments"
-            what = f"{_field_name(match, field, axis)} {_in_call(lowering, match)}"
-            require(agrees, "ValueError", f"Mismatched {what}, expected to match {expected}")
+            problem = f"Mismatched {_field_name(match, field, axis)}"
+            _expect(agrees, problem, match, f"to match {_origin(value)}")
     if match.offset_factor is not None and (factor := match.offset_factor.value) > 1:
         divides = compare("eq", arith("remsi", actual["offset"][0], factor), 0)
-        what = f"{_field_name(match, 'offset', 0)} {_in_call(lowering, match)}"
-        require(divides, "ValueError", f"Invalid {what}, expected a multiple of {factor}")
+        problem = f"Invalid {_field_name(match, 'offset', 0)}"
+        _expect(divides, problem, match, f"a multiple of {factor}")
 
 
 @rule(tir.MatchBufferOp)

@@ -9,6 +9,7 @@ from mlir.dialects import cf
 
 from ...dialect import native
 from ..conversion.arithmetic import convert_number
+from ..conversion.call_errors import argument_error
 from ..conversion.lowering import arith, compare, pointer_type, select
 from ..conversion.memory import offset_pointer
 from ..conversion.symbols import Symbols
@@ -46,12 +47,6 @@ class Parameter:
             self.type.shape[:-1] if ffi.dtype_fields(self.dtype)[2] > 1 else self.type.shape
         )
 
-    def __str__(self) -> str:
-        if not self.is_tensor:
-            return f"{self.name}: {self.dtype}"
-        extents = ", ".join("?" if extent < 0 else str(extent) for extent in self.shape)
-        return f"{self.name}: Tensor([{extents}], {self.dtype})"
-
 
 def at(pointer: ir.Value, offset: int) -> ir.Value:
     return offset_pointer(pointer, types.integer(8), int(offset))
@@ -84,8 +79,7 @@ class Unpacker:
     def _expect(
         self, condition: ir.Value, error: str, at_: Parameter, what: str, expected: object
     ) -> None:
-        where = f"on argument #{at_.position} when calling:\n  `{self._call}`"
-        self.require(condition, error, f"{what} {where},\n  expected {expected}")
+        self.require(condition, error, argument_error(what, at_.position, self._call, expected))
 
     def branch_on_checks(self) -> None:
         """Split the block at each check. Call this when all of it is built."""
@@ -233,7 +227,7 @@ class Unpacker:
         for axis, (size, default) in enumerate(zip(sizes, compact, strict=True)):
             actual = select(is_given, read(source, 8 * axis, types.integer(64)), default)
             if not isinstance(layout, ir.StridedLayoutAttr) or parameter.is_compact:
-                wanted, expected = default, "to be compact"
+                wanted, expected = default, "to be compact array"
             elif layout.strides[axis] == _DYNAMIC:
                 strides.append(actual)
                 continue

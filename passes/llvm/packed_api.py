@@ -25,6 +25,7 @@ from .functions import (
     signature,
     value_attributes,
 )
+from .launches import on_device
 
 PREFIX = "__tvm_ffi_"
 
@@ -80,13 +81,16 @@ def _make_entry(function: Op, name: str, symbols: Symbols) -> Op:
     parameters, pointer, narrow = _parameters(function), pointer_type(), types.integer(32)
     entry = new_function(PREFIX + name, [pointer, pointer, narrow, pointer], [narrow])
     _, packed, count, result = entry_block(entry).arguments
-    spelled = f"{name}({', '.join(map(str, parameters))})"
+    plain = f"{name}({', '.join(f'{x.name}: {x.type}' for x in parameters)})"
+    spelled = attributes.decode(function.attributes.get("tir.signature")) or plain
     device_type = attributes.decode(function.attributes.get("tir.device_type")) or ffi.CPU_DEVICE
     unpacker = Unpacker(symbols, packed, spelled, device_type)
     with ir.InsertionPoint(entry_block(entry)):
         message = f"Expected {len(parameters)} arguments when calling:\n  `{spelled}`"
         unpacker.require(compare("eq", count, len(parameters)), "TypeError", message)
-        status, *returned = call(function, [unpacker.unpack(x) for x in parameters]).results
+        arguments = [unpacker.unpack(x) for x in parameters]
+        with on_device(symbols, None if device_type == ffi.CPU_DEVICE else unpacker.device_id):
+            status, *returned = call(function, arguments).results
         if returned:
             _pack_result(function, returned[0], result)
         build.create("func.return", [status])

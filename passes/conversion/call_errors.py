@@ -1,0 +1,49 @@
+"""The wording of errors about a call's arguments, which states the same facts as TVM's."""
+
+from mlir import ir
+
+from ...dialect import tir
+from ...dialect.native import Op
+from ..core import query, types
+
+_OPERATORS = {
+    tir.AddOp: "+",
+    tir.SubOp: "-",
+    tir.MulOp: "*",
+    tir.FloorDivOp: "//",
+    tir.FloorModOp: "%",
+}
+_MAX_SPELLED_DEPTH = 4
+
+
+def spell_extent(value: ir.Value, depth: int = 0) -> str:
+    op: Op = value.owner
+    if (number := query.constant(value)) is not None:
+        return str(number)
+    if isinstance(op, tir.CastOp):
+        return spell_extent(op.value, depth)
+    if type(op) not in _OPERATORS or depth == _MAX_SPELLED_DEPTH:
+        return query.name_of(value) or "?"
+    text = f" {_OPERATORS[type(op)]} ".join(spell_extent(side, depth + 1) for side in op.operands)
+    return f"({text})" if depth else text
+
+
+def _spell_parameter(parameter: ir.Value) -> str:
+    for match in query.users(parameter):
+        if isinstance(match, tir.MatchBufferOp):
+            extents = ", ".join(map(spell_extent, match.shape))
+            dtype = types.to_dtype(types.Buffer.of(match.result).element)
+            return f"{query.name_of(match.result)}: Tensor([{extents}], {dtype})"
+    dtype = types.to_dtype(parameter.type) if types.is_number(parameter.type) else "handle"
+    return f"{query.name_of(parameter)}: {dtype}"
+
+
+def spell_signature(function: Op) -> str:
+    parameters = ", ".join(map(_spell_parameter, query.body(function).arguments))
+    return f"{query.exported_name(function) or function.sym_name.value}({parameters})"
+
+
+def argument_error(problem: str, position: int, signature: str, expected: object) -> str:
+    return (
+        f"{problem} on argument #{position} when calling:\n  `{signature}`,\n  expected {expected}"
+    )
