@@ -8,11 +8,41 @@ from .core import query
 from .core.manager import Observer, run_pipeline
 from .core.target import Target, bind_target
 from .errors import Error
+from .gpu.kernels import gpu_target
+from .llvm.nvvm import device_passes
 
 LEVELS = ("tir", "lowered", "upstream", "llvm")
 
 
+def _gpu_to_lowered() -> list[str]:
+    return [
+        "tir-verify-memory",
+        "tir-lower-cross-thread-reduction",
+        "tir-lower-init-block",
+        "tir-unify-thread-binding",
+        "tir-plan-and-update-buffer-allocation-location",
+        "tir-convert-blocks-to-opaque",
+        "tir-compact-buffer-allocation",
+        "tir-lower-match-buffer",
+        "tir-lower-opaque-block",
+        "tir-place-device-allocations",
+        "tir-flatten-buffer",
+        "tir-stmt-simplify",
+        "tir-inject-virtual-thread",
+        "tir-lower-warp-memory",
+        "tir-lower-thread-allreduce",
+        "tir-thread-sync",
+        "tir-merge-shared-memory-allocations",
+        "tir-verify-gpu-code",
+        "tir-vectorize-loop",
+        "tir-unroll-loop",
+        "tir-stmt-simplify",
+    ]
+
+
 def to_lowered(target: Target, optimize: bool) -> list[str]:
+    if not target.is_cpu:
+        return _gpu_to_lowered()
     return [
         "tir-lower-init-block",
         "tir-plan-and-update-buffer-allocation-location",
@@ -33,6 +63,7 @@ def to_upstream(target: Target, optimize: bool) -> list[str]:
     return [
         "tir-unpack-calls",
         "tir-flatten-buffer",
+        "tir-split-host-device",
         "tir-lower-early-exits",
         "tir-lower-tvm-builtin{host-workspace=false}",
         "cse",
@@ -43,6 +74,7 @@ def to_upstream(target: Target, optimize: bool) -> list[str]:
 
 def to_llvm(target: Target, optimize: bool) -> list[str]:
     return [
+        *([] if target.is_cpu else device_passes(target.get("arch"))),
         "lower-affine",
         "tir-lower-heap-memory",
         "tir-outline-parallel-loops",
@@ -83,7 +115,11 @@ def lower(
     module: ir.Module, target: Target, to: str, optimize: bool, observer: Observer | None = None
 ) -> None:
     """Lower `module` in place."""
-    passes = passes_between(level_of(module.operation), to, target, optimize)
-    if passes:
+    start = level_of(module.operation)
+    if start != to:
         bind_target(module.operation, target)
+    if target.is_cpu and native.find(module.operation, "gpu.module", "gpu.launch"):
+        target = Target({"kind": "cuda", "host": target.fields})
+    # A function may bring a GPU target of its own.
+    passes = passes_between(start, to, gpu_target(module.operation) or target, optimize)
     run_pipeline(module.operation, ",".join(passes), observer)

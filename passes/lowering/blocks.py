@@ -78,7 +78,7 @@ def pin_allocation(allocation: Op, rewriter: PatternRewriter) -> bool:
 
 def lower_loop(loop: Op, rewriter: PatternRewriter) -> bool:
     if thread := query.thread_axis(loop):
-        return _launch(loop, thread, rewriter)
+        return launch_loop(loop, thread, rewriter)
     is_unit = query.constant(loop.extent) == 1 and not attributes.raw_annotations(loop)
     if not is_unit or native.find(loop, tir.BreakOp, tir.ContinueOp):
         return NO_MATCH
@@ -86,7 +86,7 @@ def lower_loop(loop: Op, rewriter: PatternRewriter) -> bool:
     return erase(loop, rewriter)
 
 
-def _launch(loop: Op, thread: str, rewriter: PatternRewriter) -> bool:
+def launch_loop(loop: Op, thread: str, rewriter: PatternRewriter) -> bool:
     step = 1 if loop.step is None else loop.step
     count = build.floordiv(
         build.add(loop.extent, build.sub(step, build.const(1, loop.min.type))), step

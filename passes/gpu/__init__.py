@@ -1,0 +1,1 @@
+"""Passes that take scheduled GPU code to kernels."""

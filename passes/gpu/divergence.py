@@ -1,0 +1,102 @@
+"""Which values, buffers and statements differ between the indices of some thread axes."""
+
+from collections.abc import Callable, Iterable
+
+from mlir import ir
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis import aliases
+from ..core import query
+from . import kernels
+
+CALLS = (tir.IntrinsicOp, tir.CallExternOp, tir.CallOp)
+_READ, _WRITE = 1, 2
+
+
+def pointer_use(call: Op, memory: ir.Value) -> tuple[bool, bool]:
+    """Whether `call` may read, and whether it may write, through its operand `memory`."""
+    if native.only_reads(call):
+        return not native.is_effect_free(call), False
+    while (source := aliases.viewed(op := memory.owner)) is not None:
+        if query.is_intrinsic(op, "tirx.tvm_access_ptr"):
+            if (mask := query.constant(list(op.operands)[-1])) is not None:
+                return bool(mask & _READ), bool(mask & _WRITE)
+        memory = source
+    return True, True
+
+
+def _written(op: Op) -> list[ir.Value]:
+    if isinstance(op, tir.StoreOp):
+        return [op.buffer]
+    if not isinstance(op, CALLS):
+        return []
+    return [v for v in op.operands if kernels.is_memory(v) and pointer_use(op, v)[1]]
+
+
+class Divergence:
+    """Follows `sources` through expressions, conditions and the buffers that are private.
+
+    `is_private` tells the allocations of which each index has its own copy. `calls` are ops that
+    differ whatever their operands are.
+    """
+
+    def __init__(
+        self,
+        sources: Iterable[ir.Value],
+        is_private: Callable[[ir.Value], bool],
+        calls: Iterable[Op] = (),
+    ) -> None:
+        self._is_private = is_private
+        self.values: set[ir.Value] = set()
+        self.ops: set[Op] = set()
+        """The ops that differ as a whole. For a loop or a branch, its control does."""
+        self._pending: list[Op] = list(calls)
+        for source in sources:
+            self._add(source)
+        while self._pending:
+            if (op := self._pending.pop()) not in self.ops:
+                self.ops.add(op)
+                self._spread(op)
+
+    def _add(self, value: ir.Value) -> None:
+        if value not in self.values:
+            self.values.add(value)
+            self._pending += query.users(value)
+
+    def _write(self, op: Op) -> None:
+        for memory in _written(op):
+            root = aliases.root_of(memory)
+            if aliases.is_allocation(root) and self._is_private(root):
+                self._pending.append(root.owner)
+
+    def _spread(self, op: Op) -> None:
+        for result in op.results:
+            self._add(result)
+        self._write(op)
+        if isinstance(op, tir.YieldOp):
+            self._pending.append(query.parent(op))
+        elif isinstance(op, (tir.BreakOp, tir.ContinueOp)):
+            self._pending.append(query.enclosing(op, tir.ForOp, tir.WhileOp))
+        elif len(op.regions):
+            for block in query.branches(op):
+                for argument in block.arguments:
+                    self._add(argument)
+            for inner in native.find(op, tir.StoreOp, *CALLS):
+                self._write(inner)
+            self._pending += native.find(op, tir.BreakOp, tir.ContinueOp)
+
+
+def between_threads(kernel: Op) -> Divergence:
+    """What may differ between the threads of one block."""
+    threads = [
+        query.variable(launch)
+        for launch in kernels.launches(kernel)
+        if launch.thread.value in kernels.THREAD_AXES and query.constant(launch.extent) != 1
+    ]
+    calls = [op for op in native.find(kernel, *CALLS) if not native.only_reads(op)]
+
+    def is_private(root: ir.Value) -> bool:
+        return kernels.memory_of(root) not in ("global", "shared")
+
+    return Divergence(threads, is_private, calls)

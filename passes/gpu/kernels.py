@@ -1,0 +1,163 @@
+"""Where the kernels of a function are, and what threads and memories they have."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from mlir import ir
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis import aliases
+from ..core import build, query, types
+from ..core.attributes import annotation, decode
+from ..core.target import Target, target_of
+from ..errors import error_at
+
+BARRIER = "tirx.tvm_storage_sync"
+ALLREDUCE = "tirx.tvm_thread_allreduce"
+LAUNCH_PARAMETERS = "tirx.kernel_launch_params"
+DYNAMIC_SHARED = "shared.dyn"
+THREAD_AXES = ("threadIdx.x", "threadIdx.y", "threadIdx.z")
+BLOCK_AXES = ("blockIdx.x", "blockIdx.y", "blockIdx.z")
+
+
+def is_virtual(axis: str) -> bool:
+    return axis.startswith(("vthread", "cthread"))
+
+
+def hardware_axis(op: Op) -> str | None:
+    """The axis of a launch or a bound loop, unless it is a virtual one."""
+    axis = query.thread_axis(op)
+    return None if axis is None or is_virtual(axis) else axis
+
+
+def launches(scope: Op) -> list[Op]:
+    """The launches and bound loops of hardware axes in `scope`, itself included."""
+    found = [scope, *native.find(scope, tir.LaunchThreadOp, tir.ForOp)]
+    return [op for op in found if hardware_axis(op)]
+
+
+def require_unified(kernel: Op) -> None:
+    seen = set()
+    for launch in launches(kernel):
+        if (axis := launch.thread.value) in seen:
+            raise error_at(launch, f"`{axis}` is bound twice; run `tir-unify-thread-binding` first")
+        seen.add(axis)
+
+
+def region_target(op: Op) -> Target | None:
+    """The target that an attribute statement gives to its body."""
+    if not isinstance(op, tir.AttrOp):
+        return None
+    if op.key.value == "device_scope":
+        return target_of(op)
+    fields = decode(op.attributes.get("node")) if op.key.value == "target" else None
+    return Target(fields) if isinstance(fields, dict) else None
+
+
+def is_kernel_function(op: Op) -> bool:
+    return isinstance(op, tir.FuncOp) and annotation(op, LAUNCH_PARAMETERS) is not None
+
+
+def _outermost(candidates: list[Op]) -> Iterator[Op]:
+    """Those of `candidates`, which are in program order, that are in no other."""
+    last = None
+    for op in candidates:
+        if last is None or last not in query.ancestors(op):
+            yield (last := op)
+
+
+def regions(function: Op) -> list[Op]:
+    """The ops whose bodies run apart from the host code, on a device or not."""
+    if is_kernel_function(function):
+        return [function]
+    # A function that has no target yet is taken at its word.
+    is_cpu = annotation(function, "target") is not None and target_of(function).is_cpu
+    candidates = [
+        op
+        for op in native.find(function, tir.LaunchThreadOp, tir.ForOp, tir.AttrOp)
+        if region_target(op) or (not is_cpu and query.thread_axis(op) and launches(op))
+    ]
+    return list(_outermost(candidates))
+
+
+def kernels(function: Op) -> list[Op]:
+    """The ops that each stand for one launch on a GPU."""
+    return [op for op in regions(function) if not ((own := region_target(op)) and own.is_cpu)]
+
+
+def device_target(kernel: Op) -> Target:
+    fields = (region_target(kernel) or target_of(kernel)).fields
+    return Target({key: value for key, value in fields.items() if key != "host"})
+
+
+def gpu_target(module: Op) -> Target | None:
+    """The first target of a function or a region of `module` that is no CPU, if there is one."""
+    for op in native.find(module, tir.FuncOp, tir.AttrOp):
+        target = target_of(op) if isinstance(op, tir.FuncOp) else region_target(op)
+        if target is not None and not target.is_cpu:
+            return target
+    return None
+
+
+def warp_size(kernel: Op) -> int:
+    target = device_target(kernel)
+    return int(target.get("thread_warp_size", 32 if target.kind in ("cuda", "llvm") else 1))
+
+
+@dataclass(frozen=True)
+class Thread:
+    """One of the axes of a thread block."""
+
+    axis: str
+    index: ir.Value
+    extent: int | None
+
+
+def threads_around(op: Op) -> list[Thread]:
+    """The `threadIdx` axes that enclose `op`, x first. The innermost launch of each counts."""
+    found: dict[str, Thread] = {}
+    for above in query.ancestors(op):
+        if (axis := query.thread_axis(above)) in THREAD_AXES and axis not in found:
+            found[axis] = Thread(axis, query.variable(above), query.constant(above.extent))
+    return [found[axis] for axis in THREAD_AXES if axis in found]
+
+
+def scope_of(memory: ir.Value) -> str:
+    """The storage scope of a buffer or a pointer."""
+    if types.is_buffer(memory.type):
+        return types.Buffer.of(memory).scope
+    return types.Pointer.of(memory.type).scope
+
+
+def memory_of(memory: ir.Value) -> str:
+    """The storage scope without its tag: "shared" for "shared.dyn"."""
+    return scope_of(memory).split(".")[0]
+
+
+def is_memory(value: ir.Value) -> bool:
+    return types.is_buffer(value.type) or types.is_pointer(value.type)
+
+
+def change_scope(buffer: ir.Value, scope: str) -> None:
+    """Move `buffer`, with all that views it, to another storage scope."""
+    views = [op.results[0] for op in aliases.uses_of(buffer).views]
+    for value in (buffer, *views):
+        if types.is_buffer(value.type):
+            parts = types.Buffer.of(value)
+            value.set_type(types.Buffer(parts.shape, parts.element, scope).get())
+        elif types.is_pointer(value.type):
+            value.set_type(types.Pointer(types.Pointer.of(value.type).element, scope).get())
+
+
+def barrier(scope: str = "shared") -> Op:
+    """Wait for the threads of the block, or for those of the warp if `scope` is "warp"."""
+    return build.intrinsic(BARRIER, [build.string(scope)])
+
+
+def move_to(op: Op, ip: ir.InsertionPoint) -> None:
+    ip.insert(op.operation.detach_from_parent())
+
+
+def block_start(block: ir.Block) -> ir.InsertionPoint:
+    return ir.InsertionPoint.at_block_begin(block)

@@ -1,0 +1,119 @@
+"""Refuse what a GPU cannot do, while the source location is still at hand."""
+
+from math import prod
+
+from mlir.rewrite import PatternRewriter
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis import aliases, layouts
+from ..analysis.indices import Indices
+from ..core import ffi, query, types
+from ..core.registry import pattern_pass
+from ..core.rewriting import NO_MATCH, Patterns
+from ..core.target import target_of
+from ..errors import error_at
+from ..lowering.builtin_devices import Device, is_host_code
+from . import kernels
+
+_MAX_THREADS = 1024
+_MAX_EXTENTS = {
+    **dict(zip(kernels.THREAD_AXES, (1024, 1024, 64), strict=True)),
+    **dict(zip(kernels.BLOCK_AXES, ((1 << 31) - 1, 65535, 65535), strict=True)),
+}
+_MAX_STATIC_SHARED = 48 << 10
+_MAX_LOCAL = 512 << 10
+_SHARED_KIB = {70: 96, 72: 96, 75: 64, 80: 163, 86: 99, 87: 163, 89: 99, 120: 99, 121: 99}
+"""The most that a block can ask for, by compute capability. Other recent ones allow 227."""
+
+
+def _max_shared(kernel: Op) -> tuple[str, int]:
+    arch = str(kernels.device_target(kernel).get("arch", ""))
+    capability = int("".join(filter(str.isdigit, arch)) or 90)
+    return arch or "a GPU", _SHARED_KIB.get(capability, 48 if capability < 70 else 227) << 10
+
+
+def _check_threads(kernel: Op) -> None:
+    indices, extents = Indices(), {}
+    for launch in kernels.launches(kernel):
+        axis, extent = launch.thread.value, indices.of(launch.extent).bounds[0]
+        if axis not in _MAX_EXTENTS:
+            raise error_at(launch, f"there is no thread axis `{axis}`")
+        if axis in kernels.THREAD_AXES:
+            extents[launch] = max(extent, 1)
+        if extent > _MAX_EXTENTS[axis]:
+            what = "threads" if axis in kernels.THREAD_AXES else "blocks"
+            limit = _MAX_EXTENTS[axis]
+            raise error_at(launch, f"too many {what}: `{axis}` has {extent}; the limit is {limit}")
+    limit = kernels.device_target(kernel).get("max_num_threads", _MAX_THREADS)
+    if (count := prod(extents.values())) > min(limit, _MAX_THREADS):
+        sizes = " x ".join(f"{extent} ({op.thread.value})" for op, extent in extents.items())
+        raise error_at(
+            next(iter(extents)),
+            f"too many threads: a block has {sizes} = {count}; "
+            f"the limit is {min(limit, _MAX_THREADS)}",
+        )
+
+
+def _check_memory(kernel: Op) -> None:
+    indices, sizes = Indices(), {}
+    for op in native.find(kernel, tir.AllocBufferOp):
+        element = types.byte_size(types.Buffer.of(op.result).element)
+        sizes[op] = max(layouts.size_of(indices, op.result).bounds[0], 0) * element
+    arch, most = _max_shared(kernel)
+    for scopes, what, limit in (
+        (("shared", kernels.DYNAMIC_SHARED), "shared memory", (most, f"on {arch}")),
+        (("shared",), "shared memory", (_MAX_STATIC_SHARED, "unless the scope is `shared.dyn`")),
+        (("local",), "local memory", (_MAX_LOCAL, "for a thread")),
+    ):
+        used = {op: size for op, size in sizes.items() if kernels.scope_of(op.result) in scopes}
+        if (total := sum(used.values())) > limit[0]:
+            raise error_at(
+                kernel,
+                f"too much {what}: the kernel needs {total} bytes; "
+                f"the limit is {limit[0]} {limit[1]}",
+                [(op, f"`{query.name_of(op.result)}` takes {size}") for op, size in used.items()],
+            )
+
+
+def check_kernels(function: Op, rewriter: PatternRewriter) -> bool:
+    for kernel in kernels.kernels(function):
+        kernels.require_unified(kernel)
+        _check_threads(kernel)
+        _check_memory(kernel)
+    return NO_MATCH
+
+
+@pattern_pass("tir-verify-gpu-code")
+def verify_gpu_code() -> Patterns:
+    """Refuse a kernel with more threads, blocks, shared or local memory than its target allows."""
+    return {tir.FuncOp: check_kernels}
+
+
+def check_host_accesses(function: Op, rewriter: PatternRewriter) -> bool:
+    target, on_device = target_of(function), set(kernels.kernels(function))
+    if target.is_cpu:
+        return NO_MATCH
+    for op in native.find(function, tir.LoadOp, tir.StoreOp):
+        if not on_device.isdisjoint(query.ancestors(op)) or not is_host_code(op):
+            continue
+        root, memory = aliases.root_of(op.buffer), kernels.memory_of(op.buffer)
+        if aliases.is_allocation(root):
+            is_global = memory == "global" and Device(root.owner).known_type != ffi.CPU
+            is_remote = is_global or memory in ("shared", "warp")
+        else:
+            is_remote = isinstance(root.owner, tir.MatchBufferOp)
+        if is_remote:
+            verb = "writes" if isinstance(op, tir.StoreOp) else "reads"
+            raise error_at(
+                op,
+                f"the host {verb} `{query.name_of(op.buffer)}`, which is in the memory of the "
+                f"{target.kind} device; bind a loop around this to `blockIdx` or `threadIdx`",
+            )
+    return NO_MATCH
+
+
+@pattern_pass("tir-verify-memory")
+def verify_memory() -> Patterns:
+    """Refuse a load or store of a GPU's memory that is outside every kernel."""
+    return {tir.FuncOp: check_host_accesses}

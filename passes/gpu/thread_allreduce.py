@@ -1,0 +1,260 @@
+"""Lower `tvm_thread_allreduce` to shuffles, or to a tree in shared memory.
+
+within a warp:   x = combine(x, shuffle_down(x, 16)) ... x = shuffle(x, first lane)
+across warps:    that, then partials[warp] = x ; barrier ; the first warp does it again ;
+                 result = x ; barrier ; x = result
+otherwise:       tree[t] = x ; barrier ; if t < half { tree[t] = combine(...) } ; barrier ...
+
+The result is stored into the call's own destination, so every view of that stays valid. The last
+step has memory of its own, so a loop can run the reduction again with no further barrier.
+"""
+
+from collections.abc import Iterator, Sequence
+from math import prod
+
+from mlir import ir
+from mlir.rewrite import PatternRewriter
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis.indices import Indices
+from ..core import build, query, types
+from ..core.registry import pattern_pass
+from ..core.rewriting import NO_MATCH, REWRITTEN, Patterns, erase, inline
+from ..errors import error_at
+from . import convergence, kernels
+from .divergence import between_threads
+from .kernels import Thread
+from .shuffles import Warp, can_shuffle
+
+Values = Sequence[ir.Value]
+
+
+def _halvings(width: int) -> Iterator[int]:
+    """The powers of two below `width`, largest first."""
+    return (1 << bit for bit in reversed(range((width - 1).bit_length())))
+
+
+def _count(threads: Sequence[Thread]) -> int:
+    return prod(thread.extent or 1 for thread in threads)
+
+
+def _position(threads: Sequence[Thread]) -> ir.Value:
+    position = build.i32(0)
+    for thread in reversed(threads):
+        index = build.cast(thread.index, types.integer(32))
+        position = build.add(build.mul(position, thread.extent or 1), index)
+    return position
+
+
+def _store_through(value: ir.Value, pointer: ir.Value) -> None:
+    op: Op = pointer.owner
+    if isinstance(op, tir.AddressOfOp):
+        build.store(value, op.buffer, list(op.indices))
+    else:
+        view = build.decl_buffer(pointer, [build.i32(1)], value.type, kernels.scope_of(pointer))
+        build.store(value, view, [build.i32(0)])
+
+
+class _Call:
+    """The operands of one call: `count, values..., predicate, destinations..., axes...`."""
+
+    def __init__(self, op: Op) -> None:
+        self.op, self.scope = op, query.enclosing(op, tir.ReduceScopeOp)
+        if self.scope is None:
+            raise error_at(op, "`tvm_thread_allreduce` needs a `reduce_scope` around it")
+        kinds, operands = [value.type for value in self.scope.identity], list(op.operands)
+        self.count = count = len(kinds)
+        if (
+            len(operands) < 2 * count + 2
+            or query.constant(operands[0]) != count
+            or [value.type for value in self.values] != kinds
+            or not types.is_bool(self.predicate.type)
+            or not all(types.is_pointer(pointer.type) for pointer in self.destinations)
+        ):
+            raise error_at(op, "the operands of `tvm_thread_allreduce` do not fit its reducer")
+
+    @property
+    def values(self) -> list[ir.Value]:
+        return list(self.op.operands)[1 : 1 + self.count]
+
+    @property
+    def predicate(self) -> ir.Value:
+        return self.op.operands[1 + self.count]
+
+    @property
+    def destinations(self) -> list[ir.Value]:
+        return list(self.op.operands)[2 + self.count : 2 + 2 * self.count]
+
+    def reduced_threads(self, threads: Sequence[Thread]) -> list[Thread]:
+        indices, known = Indices(), {thread.index for thread in kernels.threads_around(self.op)}
+        axes = list(self.op.operands)[2 + 2 * self.count :]
+        used = {leaf.value for axis in axes for leaf in indices.of(axis).leaves}
+        if not used <= known:
+            raise error_at(self.op, "an all-reduce can only go over the `threadIdx` axes around it")
+        return [thread for thread in threads if thread.index in used]
+
+    def combine(self, lhs: Values, rhs: Values) -> list[ir.Value]:
+        block = self.scope.regions[0].blocks[0]
+        mapping = dict(zip(block.arguments, [*lhs, *rhs], strict=True))
+        return native.clone(list(block.operations)[:-1], mapping, query.yielded(block))[1]
+
+
+class _Lowering:
+    def __init__(self, call: _Call, warp_size: int) -> None:
+        self._call = call
+        threads = [thread for thread in kernels.threads_around(call.op) if thread.extent != 1]
+        if symbolic := [thread.axis for thread in threads if thread.extent is None]:
+            raise error_at(call.op, f"an all-reduce needs a constant extent for `{symbolic[0]}`")
+        reduced = call.reduced_threads(threads)
+        others = [thread for thread in threads if thread not in reduced]
+        self._width, self._groups = _count(reduced), _count(others)
+        self._rank, self._group = _position(reduced), _position(others)
+        self._position = _position(threads)
+        self._is_contiguous = threads[: len(reduced)] == reduced
+        self._warp = Warp(warp_size, self._position, _count(threads))
+
+    def build(self) -> list[ir.Value]:
+        call, width, size = self._call, self._width, self._warp.size
+        values = call.values
+        if not query.constant(call.predicate):
+            pairs = zip(values, call.scope.identity, strict=True)
+            values = [build.select(call.predicate, value, identity) for value, identity in pairs]
+        if width == 1:
+            return values
+        if self._is_contiguous and all(can_shuffle(value.type) for value in values):
+            if width * self._groups <= size or size % width == 0:
+                return self._within_warp(values)
+            if width % size == 0 and width <= size * size:
+                return self._across_warps(values)
+        return self._tree(values)
+
+    def _to_first_lane(self, values: Values, rank: ir.Value, width: int) -> list[ir.Value]:
+        """Leave the result in the first of `width` lanes that follow each other."""
+        values = list(values)
+        for distance in _halvings(width):
+            above = [self._warp.from_above(value, distance) for value in values]
+            combined = self._call.combine(values, above)
+            if 2 * distance > width:
+                has_partner = build.compare("lt", rank, width - distance)
+                pairs = zip(combined, values, strict=True)
+                combined = [build.select(has_partner, new, old) for new, old in pairs]
+            values = combined
+        return values
+
+    def _within_warp(self, values: Values) -> list[ir.Value]:
+        values = self._to_first_lane(values, self._rank, self._width)
+        first = build.floormod(build.mul(self._group, self._width), self._warp.size)
+        return [self._warp.from_lane(value, first) for value in values]
+
+    def _scratch(self, name: str, each: int) -> list[ir.Value]:
+        shape = [build.i32(each * self._groups)]
+        return [
+            build.alloc_buffer(shape, value.type, "shared", var_name=f"reduce_{name}")
+            for value in self._call.values
+        ]
+
+    @staticmethod
+    def _put(values: Values, buffers: Values, index: ir.Value) -> None:
+        for value, buffer in zip(values, buffers, strict=True):
+            build.store(value, buffer, [index])
+
+    @staticmethod
+    def _get(buffers: Values, index: ir.Value) -> list[ir.Value]:
+        return [build.load(buffer, [index]) for buffer in buffers]
+
+    def _across_warps(self, values: Values) -> list[ir.Value]:
+        size, rank = self._warp.size, self._rank
+        warps = self._width // size
+        partials, results = self._scratch("partials", warps), self._scratch("result", 1)
+        lane, start = build.floormod(rank, size), build.mul(self._group, warps)
+        values = self._to_first_lane(values, lane, size)
+        with build.if_then(build.compare("eq", lane, 0)):
+            self._put(values, partials, build.add(start, build.floordiv(rank, size)))
+        kernels.barrier()
+        with build.if_then(build.compare("lt", rank, size)):
+            values = self._get(partials, build.add(start, build.minimum(rank, warps - 1)))
+            values = self._to_first_lane(values, rank, warps)
+            with build.if_then(build.compare("eq", rank, 0)):
+                self._put(values, results, self._group)
+        kernels.barrier()
+        return self._get(results, self._group)
+
+    def _tree(self, values: Values) -> list[ir.Value]:
+        tree, results = self._scratch("tree", self._width), self._scratch("result", 1)
+        # Neighbouring threads keep to neighbouring banks.
+        if self._is_contiguous:
+            own, stride = self._position, 1
+        else:
+            own, stride = build.add(build.mul(self._rank, self._groups), self._group), self._groups
+        self._put(values, tree, own)
+        kernels.barrier()
+        for distance in _halvings(self._width):
+            pairs = min(distance, self._width - distance)
+            with build.if_then(build.compare("lt", self._rank, pairs)):
+                partner = build.add(own, distance * stride)
+                values = self._call.combine(self._get(tree, own), self._get(tree, partner))
+                self._put(values, *((tree, own) if distance > 1 else (results, self._group)))
+            kernels.barrier()
+        return self._get(results, self._group)
+
+
+def _involve_all_threads(call: _Call, kernel: Op) -> None:
+    """Threads that a condition keeps from the call take part with a false predicate."""
+    op, divergence = call.op, between_threads(kernel)
+    if not convergence.is_divergent(op, kernel, divergence):
+        return
+    if (obstacle := convergence.obstacle(op, kernel, divergence)) is not None:
+        note = (obstacle, "threads may take different paths here")
+        raise error_at(op, "all threads of a block must reach an all-reduce together", [note])
+    for position, (value, place) in enumerate(zip(call.values, call.destinations, strict=True)):
+        with ir.InsertionPoint(op):
+            first = [build.i32(0)]
+            total = build.alloc_buffer([build.i32(1)], value.type, "local", var_name="total")
+            op.operands[2 + call.count + position] = build.address_of(total, first)
+        with ir.InsertionPoint.after(op):
+            _store_through(build.load(total, first), place)
+
+    def restrict(condition: ir.Value) -> None:
+        with ir.InsertionPoint(op):
+            op.operands[1 + call.count] = build.logical_and(condition, call.predicate)
+
+    convergence.converge(op, kernel, restrict)
+
+
+def lower_calls(function: Op, rewriter: PatternRewriter) -> bool:
+    outcome = NO_MATCH
+    for kernel in kernels.kernels(function):
+        for op in native.find(kernel, tir.IntrinsicOp):
+            if op.callee.value == kernels.ALLREDUCE:
+                with op.location:
+                    _involve_all_threads(call := _Call(op), kernel)
+                with ir.InsertionPoint(op), op.location:
+                    totals = _Lowering(call, kernels.warp_size(kernel)).build()
+                    for total, destination in zip(totals, call.destinations, strict=True):
+                        _store_through(total, destination)
+                    for result in op.results:
+                        result.replace_all_uses_with(build.const(0, result.type))
+                op.operation.erase()
+                outcome = REWRITTEN
+    return outcome
+
+
+def _drop_reducer(scope: Op, rewriter: PatternRewriter) -> bool:
+    for op in native.find(scope, tir.IntrinsicOp):
+        if op.callee.value == kernels.ALLREDUCE:
+            raise error_at(op, "`tvm_thread_allreduce` can only be used in a GPU kernel")
+    inline(query.body(scope))
+    return erase(scope, rewriter)
+
+
+@pattern_pass("tir-lower-thread-allreduce")
+def lower_thread_allreduce() -> list[Patterns]:
+    """Replace `tvm_thread_allreduce` by code that leaves the combined value in every thread.
+
+    Groups that each lie in one warp use shuffles. Whole warps use two rounds of shuffles, joined
+    through shared memory. Other widths, vectors and axes that are not the fastest use a tree in
+    shared memory. A thread with a false predicate, or that a condition keeps from the call,
+    contributes the identity. The result is stored to the destination, whose views all stay.
+    """
+    return [{tir.FuncOp: lower_calls}, {tir.ReduceScopeOp: _drop_reducer}]

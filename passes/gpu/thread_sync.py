@@ -1,0 +1,173 @@
+"""Put a barrier wherever one thread may touch what another has touched.
+
+for %k { s[tx] = ... ; ... = s[31 - tx] }  =>  for %k { barrier ; s[tx] = ... ; barrier ; ... }
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from mlir import ir
+from mlir.rewrite import PatternRewriter
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis import bounds
+from ..core import query
+from ..core.registry import pattern_pass
+from ..core.rewriting import REWRITTEN, Patterns
+from ..errors import error_at
+from . import convergence, kernels
+from .races import Race, Races, Touch
+
+
+def is_barrier(op: Op) -> bool:
+    """Whether `op` waits for the whole block."""
+    if not query.is_intrinsic(op, kernels.BARRIER):
+        return False
+    return not len(op.operands) or query.string(op.operands[0]) != "warp"
+
+
+@dataclass
+class _Summary:
+    """How a statement looks to those around it."""
+
+    head: list[Touch] = field(default_factory=list)
+    """What may run before its first barrier."""
+    tail: list[Touch] = field(default_factory=list)
+    """What may run after its last."""
+    is_parted: bool = False
+    """Whether it always passes a barrier."""
+
+
+class _Planner:
+    def __init__(self, kernel: Op) -> None:
+        self._kernel, self._races = kernel, Races(kernel)
+        self.places: list[Op] = []
+        """The ops that need a barrier before them."""
+
+    def _needs_barrier(
+        self, op: Op, before: Sequence[Touch], after: Sequence[Touch], **order: bool
+    ) -> bool:
+        scope = query.parent(op)
+        for later in after:
+            for earlier in before:
+                race = self._races.between(earlier, later, scope, **order)
+                if race is Race.NONE:
+                    continue
+                obstacle = convergence.obstacle(op, self._kernel, self._races.divergence)
+                if obstacle is None:
+                    self.places.append(op)
+                    return True
+                # Threads that go their own ways have no order, so only a sure race is a fault.
+                if race is Race.CERTAIN and kernels.memory_of(later.root) != "global":
+                    name = query.name_of(later.root)
+                    raise error_at(
+                        later.op,
+                        f"threads race on `{name}`, at a place where no barrier can go",
+                        [
+                            (earlier.op, "another thread touches the same element here"),
+                            (obstacle, "threads may take different paths here"),
+                        ],
+                    )
+        return False
+
+    def block(self, block: ir.Block, repeats: bool = False) -> _Summary:
+        whole, leading = _Summary(), []
+        for op in block.operations:
+            part = self._statement(op)
+            if self._needs_barrier(op, whole.tail, part.head):
+                whole.tail, whole.is_parted = [], True
+            if part.head and not whole.is_parted:
+                leading.append((op, part.head))
+            whole.is_parted |= part.is_parted
+            whole.tail = part.tail if part.is_parted else whole.tail + part.tail
+        # What is left at the end of an iteration meets the start of the next.
+        for op, head in leading:
+            order = {"carried": True, "next_only": whole.is_parted}
+            if repeats and self._needs_barrier(op, whole.tail, head, **order):
+                whole.is_parted = True
+                break
+            whole.head += head
+        return whole
+
+    def _statement(self, op: Op) -> _Summary:
+        if is_barrier(op):
+            return _Summary(is_parted=True)
+        is_vector = isinstance(op, tir.ForOp) and op.kind.value == "vectorized"
+        if not len(op.regions) or len(op.results) or is_vector:
+            return self._indivisible(op)
+        if isinstance(op, tir.IfOp):
+            parts = [self.block(branch) for branch in query.branches(op)]
+            return _Summary(
+                [touch for part in parts for touch in part.head],
+                [touch for part in parts for touch in part.tail],
+                len(parts) == 2 and all(part.is_parted for part in parts),
+            )
+        if isinstance(op, tir.WhileOp):
+            return self._while(op)
+        if not isinstance(op, tir.ForOp):
+            body = self.block(query.body(op))
+            body.is_parted &= not (isinstance(op, tir.BlockOp) and op.predicate is not None)
+            return body
+        if native.find(op, tir.BreakOp, tir.ContinueOp):
+            return self._jumping(op, [])
+        extent = self._races.indices.of(op.extent)
+        body = self.block(query.body(op), repeats=extent.bounds[1] > 1)
+        body.is_parted &= bounds.is_nonnegative(self._races.indices, extent - 1)
+        return body
+
+    def _indivisible(self, op: Op) -> _Summary:
+        touches = list(self._races.touches(op))
+        return _Summary(touches, touches)
+
+    def _jumping(self, loop: Op, tested: list[Touch]) -> _Summary:
+        """A loop whose iterations may end anywhere, so that no barrier in them is sure."""
+        body, everything = query.body(loop), self._indivisible(loop)
+        head = self.block(body).head
+        if len(body.operations):
+            first = body.operations[0]
+            if not self._needs_barrier(first, everything.tail, head, carried=True):
+                self._needs_barrier(first, tested, head, carried=True)
+        return everything
+
+    def _while(self, loop: Op) -> _Summary:
+        test, body = loop.regions[0].blocks[0], query.body(loop)
+        tested = [touch for op in test.operations for touch in self._races.touches(op)]
+        if not tested and not native.find(loop, tir.BreakOp, tir.ContinueOp):
+            summary = self.block(body, repeats=True)
+            return _Summary(summary.head, summary.tail)
+        summary = self._jumping(loop, tested)
+        self._needs_barrier(test.operations[0], summary.tail, tested, carried=True)
+        return summary
+
+
+def insert_barriers(kernel: Op) -> None:
+    if not any(launch.thread.value in kernels.THREAD_AXES for launch in kernels.launches(kernel)):
+        return
+    kernels.require_unified(kernel)
+    planner = _Planner(kernel)
+    planner.block(query.body(kernel))
+    barriers = []
+    for op in dict.fromkeys(planner.places):
+        with ir.InsertionPoint(op), op.location:
+            barriers.append(kernels.barrier())
+    for barrier in barriers:
+        convergence.converge(barrier, kernel)
+
+
+def synchronize(function: Op, rewriter: PatternRewriter) -> bool:
+    for kernel in kernels.kernels(function):
+        insert_barriers(kernel)
+    return REWRITTEN
+
+
+@pattern_pass("tir-thread-sync")
+def thread_sync() -> Patterns:
+    """Insert `tvm_storage_sync` between accesses of different threads to the same bytes.
+
+    It covers shared and warp memory through every view, pointers that intrinsics take, and the way
+    back to the start of a loop. Global memory gets a barrier where a conflict is certain. Barriers
+    that are there already count. A condition that only some threads meet is split around the
+    barrier; a certain race in a loop whose length differs between threads is an error.
+    """
+    return {tir.FuncOp: synchronize}

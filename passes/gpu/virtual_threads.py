@@ -1,0 +1,104 @@
+"""Let each real thread do the work of all the virtual ones, statement by statement.
+
+launch vthread %v 2 { %l = alloc ; fetch ; for %k { %l += s[%v, %k] } }
+=>  %l0 = alloc ; %l1 = alloc ; fetch ; for %k { %l0 += s[0, %k] ; %l1 += s[1, %k] }
+"""
+
+from mlir import ir
+from mlir.rewrite import PatternRewriter
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..core import build, query
+from ..core.registry import pattern_pass
+from ..core.rewriting import NO_MATCH, Patterns, erase, inline
+from ..errors import error_at
+from . import kernels
+from .divergence import CALLS, Divergence
+from .thread_binding import launch_bound_loop
+
+_MAX_COPIES = 256
+
+
+def _own_calls(launch: Op) -> list[Op]:
+    """Calls that each virtual thread makes, even if with the same arguments."""
+    return [
+        op
+        for op in native.find(launch, *CALLS)
+        if not native.only_reads(op)
+        and not query.is_intrinsic(op, kernels.BARRIER)
+        and not (isinstance(op, tir.IntrinsicOp) and any(map(kernels.is_memory, op.operands)))
+    ]
+
+
+class _Interleaver:
+    def __init__(self, launch: Op, count: int) -> None:
+        index = query.variable(launch)
+        self._differing = Divergence(
+            [index], lambda root: native.is_inside(root, launch), _own_calls(launch)
+        ).ops
+        self._copies = [{index: build.const(number, index.type)} for number in range(count)]
+        self._originals: list[Op] = []
+
+    def run(self, launch: Op) -> None:
+        self._visit(query.body(launch))
+        for op in reversed(self._originals):
+            op.operation.erase()
+        inline(query.body(launch), list(self._copies[0].values())[:1])
+
+    def _differs(self, op: Op) -> bool:
+        if op in self._differing:
+            return True
+        # An expression has no statements to interleave.
+        is_whole = len(op.regions) and len(op.results)
+        return bool(is_whole) and any(v in self._copies[0] for v in native.captures(op))
+
+    def _visit(self, block: ir.Block) -> None:
+        run: list[Op] = []
+        for op in list(block.operations):
+            if self._differs(op):
+                run.append(op)
+                if not len(op.results):
+                    self._repeat(run)
+            elif not native.is_effect_free(op):
+                self._repeat(run)
+                for inner in query.branches(op):
+                    self._visit(inner)
+        self._repeat(run)
+
+    def _repeat(self, run: list[Op]) -> None:
+        if not run:
+            return
+        results = [result for op in run for result in op.results]
+        inputs = {value for op in run for value in (*op.operands, *native.captures(op))}
+        ip = ir.InsertionPoint(run[-1])
+        for mapping in self._copies:
+            known = {value: mapping[value] for value in inputs if value in mapping}
+            mapping.update(zip(results, native.clone(run, known, results, ip)[1], strict=True))
+        self._originals += run
+        run.clear()
+
+
+def inject(launch: Op, rewriter: PatternRewriter) -> bool:
+    if not kernels.is_virtual(launch.thread.value):
+        return NO_MATCH
+    if inner := kernels.launches(launch):
+        raise error_at(inner[0], "run `tir-unify-thread-binding` before injecting virtual threads")
+    count = query.constant(launch.extent)
+    if count is not None and 0 < count <= _MAX_COPIES and not native.find(launch, tir.ReturnOp):
+        _Interleaver(launch, count).run(launch)
+    else:
+        loop = build.for_loop(0, launch.extent, name=query.name_of(query.variable(launch)))
+        inline(query.body(launch), [query.variable(loop)], ir.InsertionPoint(query.body(loop)))
+    return erase(launch, rewriter)
+
+
+@pattern_pass("tir-inject-virtual-thread")
+def inject_virtual_thread() -> list[Patterns]:
+    """Repeat each statement that depends on a `vthread` axis, once for each of its indices.
+
+    The other statements, such as a fetch into shared memory, run once. Each virtual thread gets its
+    own copy of the buffers that it allocates and writes. An axis whose extent is symbolic, or over
+    256, becomes a serial loop.
+    """
+    return [{tir.ForOp: launch_bound_loop}, {tir.LaunchThreadOp: inject}]
