@@ -61,3 +61,5 @@ def link_runtime(module: Op) -> None:
         link(module, _source("threads"))
     if present.keys() & {"TVMBackendAllocWorkspace", "TVMBackendFreeWorkspace"}:
         link(module, _source("workspace"))
+    if "bf16" in module.get_asm(assume_verified=True):
+        link(module, _source("bfloat16"))

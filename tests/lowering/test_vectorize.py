@@ -1,5 +1,6 @@
 """A vectorized or unrolled loop gives what the serial loop gives, here and after export to TVM."""
 
+import ml_dtypes  # noqa: F401  (gives NumPy `bfloat16`)
 import numpy as np
 import pytest
 import tvm
@@ -189,3 +190,16 @@ def test_tvm_compiles_a_function_that_it_has_only_for_scalars():
     a = np.arange(8, dtype="float32")
     GuardedKernel(tvm.compile(exported, target="llvm"))(a)
     np.testing.assert_allclose(a, np.arctan2(np.log1p(np.arange(8)), 2), rtol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float16", "bool"])
+def test_masks_on_narrow_types(build, dtype):
+    @T.prim_func(s_tir=True)
+    def main(A: T.Buffer((8,), dtype), B: T.Buffer((8,), dtype), n: T.int32):
+        for i in T.vectorized(8):
+            if i < n:
+                B[i] = A[i]
+
+    a, b = np.linspace(1, 2, 8).astype(dtype), np.zeros(8, dtype)
+    build(main)(a, b, 5)
+    assert b.tolist() == [*a[:5], 0, 0, 0]
