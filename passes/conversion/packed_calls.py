@@ -5,9 +5,8 @@ from mlir import ir
 from ...dialect import tir
 from ...dialect.native import Op
 from ..core import build, query, types
-from ..core.ffi import Field, TypeIndex
+from ..core.ffi import ANY_SIZE, ANY_VALUE, Field, TypeIndex
 from ..errors import error_at
-from ..llvm.ffi import ANY_SIZE, ANY_VALUE
 from .arithmetic import convert_number
 from .lowering import (
     Lowering,

@@ -4,9 +4,8 @@ from mlir import ir
 
 from ...dialect.native import Op
 from ..core import build, query, types
-from ..core.ffi import Field
+from ..core.ffi import ANY_SIZE, ANY_VALUE, Field, TensorField
 from ..errors import error_at
-from ..llvm.ffi import ANY_SIZE, ANY_VALUE, TensorField
 from .arithmetic import convert_number
 from .lowering import Lowering, arith, constant, pointer_type, rule, stock_type
 from .memory import offset_pointer

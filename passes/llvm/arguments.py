@@ -13,11 +13,10 @@ from ..conversion.call_errors import argument_error
 from ..conversion.lowering import arith, compare, pointer_type, select
 from ..conversion.memory import offset_pointer
 from ..conversion.symbols import Symbols
-from ..core import build, types
-from . import ffi
+from ..core import build, ffi, types
+from ..core.ffi import TensorField, TypeIndex
 from .descriptors import i32, i64, make_memref
 from .failures import raise_error
-from .ffi import TensorField, TypeIndex
 
 _DEVICE_NAMES = {1: "cpu", 2: "cuda"}
 _WIDEST_GPU_ACCESS = 16
@@ -205,7 +204,7 @@ class Unpacker:
         number = read(tensor, TensorField.DEVICE_ID, types.integer(32))
         if self.device_id is None:
             self.device_id = number
-        elif self._device_type != ffi.CPU_DEVICE:
+        elif self._device_type != ffi.CPU:
             what, expected = f"Mismatched {parameter.name}.device_id", "that of the other tensors"
             self._expect(
                 compare("eq", number, self.device_id), "ValueError", parameter, what, expected
@@ -260,7 +259,7 @@ class Unpacker:
             has_data, "ValueError", parameter, f"Invalid {name}.data", "a non-null pointer"
         )
         # CPU code assumes only the alignment of an element, so any NumPy slice will do.
-        is_cpu = self._device_type == ffi.CPU_DEVICE
+        is_cpu = self._device_type == ffi.CPU
         alignment = size if is_cpu else max(size, min(parameter.alignment, _WIDEST_GPU_ACCESS))
         stated = layout.offset if isinstance(layout, ir.StridedLayoutAttr) else 0
         if stated == 0:

@@ -10,13 +10,12 @@ from ...dialect.native import Op
 from ..conversion.arithmetic import convert_number
 from ..conversion.lowering import compare, pointer_type
 from ..conversion.symbols import Symbols
-from ..core import attributes, build, query, types
+from ..core import attributes, build, ffi, query, types
+from ..core.ffi import TypeIndex
 from ..core.registry import module_pass
 from ..errors import error_at
-from . import ffi
 from .arguments import Parameter, Unpacker, at
 from .descriptors import expanded_size, i64
-from .ffi import TypeIndex
 from .functions import (
     call,
     defined_functions,
@@ -83,13 +82,13 @@ def _make_entry(function: Op, name: str, symbols: Symbols) -> Op:
     _, packed, count, result = entry_block(entry).arguments
     plain = f"{name}({', '.join(f'{x.name}: {x.type}' for x in parameters)})"
     spelled = attributes.decode(function.attributes.get("tir.signature")) or plain
-    device_type = attributes.decode(function.attributes.get("tir.device_type")) or ffi.CPU_DEVICE
+    device_type = attributes.decode(function.attributes.get("tir.device_type")) or ffi.CPU
     unpacker = Unpacker(symbols, packed, spelled, device_type)
     with ir.InsertionPoint(entry_block(entry)):
         message = f"Expected {len(parameters)} arguments when calling:\n  `{spelled}`"
         unpacker.require(compare("eq", count, len(parameters)), "TypeError", message)
         arguments = [unpacker.unpack(x) for x in parameters]
-        with on_device(symbols, None if device_type == ffi.CPU_DEVICE else unpacker.device_id):
+        with on_device(symbols, None if device_type == ffi.CPU else unpacker.device_id):
             status, *returned = call(function, arguments).results
         if returned:
             _pack_result(function, returned[0], result)

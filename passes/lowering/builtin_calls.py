@@ -141,9 +141,9 @@ class _Packer:
         if not types.is_pointer(value.type):
             raise error_at(self.call, f"a packed call cannot take a `{value.type}`")
         if _is_tensor_address(value):
-            return build.i32(TypeIndex.DL_TENSOR), value
+            return build.i32(TypeIndex.DLTENSOR_POINTER), value
         is_null = build.intrinsic("tirx.isnullptr", [value], types.integer(1), pure=True).result
-        return build.select(is_null, build.i32(TypeIndex.NONE), TypeIndex.POINTER), value
+        return build.select(is_null, build.i32(TypeIndex.NONE), TypeIndex.OPAQUE_POINTER), value
 
     def _built(self, value: ir.Value) -> ir.Value:
         if query.is_intrinsic(value.owner, MAKE_SHAPE):
