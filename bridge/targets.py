@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Any
 
+from .binary.cuda import local_arch
 from .passes.core.target import DEFAULT_TARGET, Target
 from .passes.errors import Error
 
@@ -22,17 +23,26 @@ def _without_tvm(target: Any) -> Target:
     return Target({**DEFAULT_TARGET.fields, **target} if target["kind"] == "llvm" else dict(target))
 
 
+def _with_arch(target: Any) -> Any:
+    """Without a GPU, TVM would warn and name an architecture that CUDA has dropped."""
+    if isinstance(target, str) and (target == "cuda" or target.lstrip().startswith("{")):
+        target = {"kind": target} if target == "cuda" else json.loads(target)
+    if isinstance(target, Mapping) and target.get("kind") == "cuda" and "arch" not in target:
+        return {**target, "arch": local_arch()}
+    return target
+
+
 def resolve_target(target: Any) -> Target:
     """Take whatever `tvm.target.Target` takes. A plain CPU target does not load TVM."""
     if isinstance(target, Target):
         return target
     try:
         if target == "llvm" or find_spec("tvm") is None:
-            resolved = _without_tvm(target)
+            resolved = _without_tvm(_with_arch(target))
         else:
             import tvm
 
-            resolved = Target(target_fields(tvm.target.Target(target)))
+            resolved = Target(target_fields(tvm.target.Target(_with_arch(target))))
     except (ValueError, TypeError, RuntimeError) as error:
         raise Error(f"error: bad target `{target}`: {error}") from None
     return resolved

@@ -14,7 +14,7 @@ from mlir.dialects import llvm
 
 from ..passes import pipelines
 from ..passes.core.target import Target
-from . import cache, emulation, toolchain
+from . import cache, cuda, emulation, toolchain
 from .splitting import split
 
 Progress = Callable[[int, int], object]
@@ -72,9 +72,12 @@ def _lower(module: ir.Module, options: Options) -> Part:
         emulation.emulate_kernels(module, target, options.optimize, options.thread_order)
         target = target.host
     pipelines.lower(module, target, "llvm", options.optimize)
-    text = str(llvm.translate_module_to_llvmir(module.operation))
-    sources = {"mlir": module.operation.get_asm(assume_verified=True), "ll": text}
-    return Part(sources, emulation.runtime_objects(text))
+    sources = {"mlir": module.operation.get_asm(assume_verified=True)}
+    if ptx := cuda.embed_kernels(module.operation):
+        sources["ptx"] = ptx
+    text = sources["ll"] = str(llvm.translate_module_to_llvmir(module.operation))
+    runtimes = [*emulation.runtime_objects(text), *cuda.runtime_objects(text, target.host)]
+    return Part(sources, runtimes)
 
 
 def _finish(part: Part, generator: toolchain.CodeGenerator, key: str | None) -> Part:

@@ -14,9 +14,12 @@ from ..conversion.symbols import Symbols
 from ..core import attributes, build, query, types
 from ..core.registry import module_pass
 from ..core.rewriting import NO_MATCH, REWRITTEN, erase, replace, rewrite
+from . import heap, launches
 from .descriptors import i32
 from .functions import defined_functions, signature, value_attributes
-from .heap import ALLOCATE, FREE
+
+_RELEASES = {heap.ALLOCATE: (heap.FREE, 2), launches.ALLOCATE: (launches.FREE, 0)}
+"""For each allocator: the function that frees, and how many leading arguments they share."""
 
 
 def raise_error(symbols: Symbols, error: str, message: str) -> None:
@@ -27,9 +30,9 @@ def _with_status(type_: Op) -> ir.Type:
     return ir.FunctionType.get(type_.inputs, [types.integer(32), *type_.results])
 
 
-def _calls(op: Op, callee: str) -> bool:
+def _calls(op: Op, *callees: str) -> bool:
     symbol = op.attributes.get("callee")
-    return op.operation.name == "llvm.call" and symbol is not None and symbol.value == callee
+    return op.operation.name == "llvm.call" and symbol is not None and symbol.value in callees
 
 
 def _precedes(earlier: Op, op: Op) -> bool:
@@ -42,13 +45,14 @@ def _precedes(earlier: Op, op: Op) -> bool:
 
 
 def _is_live(allocation: Op, op: Op) -> bool:
-    frees = (user for user in query.users(allocation.result) if _calls(user, FREE))
+    release, _ = _RELEASES[allocation.attributes["callee"].value]
+    frees = (user for user in query.users(allocation.result) if _calls(user, release))
     return _precedes(allocation, op) and not any(_precedes(free, op) for free in frees)
 
 
 def _lower_assertions(function: Op, symbols: Symbols) -> None:
     """Leave `cf.assert false` where the function is to return, which no region can yet do."""
-    allocations = [op for op in native.find(function, "llvm.call") if _calls(op, ALLOCATE)]
+    allocations = [op for op in native.find(function, "llvm.call") if _calls(op, *_RELEASES)]
 
     def lower(op: Op, rewriter: PatternRewriter) -> bool:
         def fail() -> None:
@@ -56,8 +60,9 @@ def _lower_assertions(function: Op, symbols: Symbols) -> None:
                 error = attributes.decode(op.attributes.get("tir.error")) or "RuntimeError"
                 raise_error(symbols, str(error), op.attributes["msg"].value)
             for allocation in reversed(live):
-                device = list(allocation.operands)[:2]
-                symbols.call(FREE, [*device, allocation.result], types.integer(32))
+                release, shared = _RELEASES[allocation.attributes["callee"].value]
+                device = list(allocation.operands)[:shared]
+                symbols.call(release, [*device, allocation.result], types.integer(32))
             build.create("cf.assert", [constant(0, types.integer(1))], msg="exit")
 
         live = [allocation for allocation in allocations if _is_live(allocation, op)]

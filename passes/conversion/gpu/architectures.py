@@ -1,4 +1,4 @@
-"""The NVIDIA architectures that both LLVM 22 and CUDA 13.0 know.
+"""The NVIDIA architectures that LLVM 22 knows.
 
 LLVM ends the process on a chip and PTX version that do not go together, so only these reach it.
 """
@@ -10,7 +10,10 @@ from mlir import ir
 from ...errors import Error
 
 DEFAULT_ARCH = "sm_75"
-"""The oldest. Newer GPUs compile its PTX when the library is loaded."""
+"""The oldest that CUDA 13 builds for. Newer GPUs compile its PTX when the library is loaded."""
+
+_UNDETECTED = "sm_50"
+"""What TVM puts in a target that names no architecture, on a machine without a GPU."""
 
 WARP_SIZE = 32
 MAX_THREADS = 1024
@@ -24,6 +27,8 @@ MAX_LOCAL_BYTES = 512 << 10
 
 # The PTX version to emit, and the KiB of shared memory that one block can have.
 _CHIPS = {
+    **dict.fromkeys(("sm_52", "sm_53", "sm_60", "sm_61", "sm_62"), (80, 48)),
+    **dict.fromkeys(("sm_70", "sm_72"), (80, 96)),
     "sm_75": (80, 64),
     "sm_80": (80, 163),
     "sm_86": (80, 99),
@@ -39,6 +44,10 @@ _CHIPS = {
 }
 
 
+def is_known(name: str) -> bool:
+    return name in _CHIPS
+
+
 @dataclass(frozen=True)
 class Architecture:
     name: str
@@ -47,8 +56,8 @@ class Architecture:
 
     @staticmethod
     def named(name: str | None) -> "Architecture":
-        name = name or DEFAULT_ARCH
-        if name not in _CHIPS:
+        name = DEFAULT_ARCH if not name or name == _UNDETECTED else name
+        if not is_known(name):
             known = ", ".join(_CHIPS)
             raise Error(f"error: bad target: unknown CUDA architecture `{name}`; known are {known}")
         version, kibibytes = _CHIPS[name]
