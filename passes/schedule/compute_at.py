@@ -1,6 +1,6 @@
 """compute_at: move a producer under its consumers' loop, to compute what one iteration reads."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from mlir import ir
@@ -9,16 +9,32 @@ from ...dialect import native, tir
 from ...dialect.native import Op
 from ..analysis import regions
 from ..analysis.accesses import accesses_in, is_under
-from ..analysis.bounds import facts_at, is_nonnegative
-from ..analysis.linear import Atom
+from ..analysis.bounds import bound, constraints, facts_at, is_nonnegative
+from ..analysis.linear import Atom, Linear
 from ..analysis.regions import Span
 from ..analysis.scopes import is_shared_by
 from ..core import query, types
 from .instances import require_whole_reduction
-from .relocation import insertion_point, meeting_point, relocated, require_loops_stay_independent
+from .relocation import (
+    Limit,
+    insertion_point,
+    meeting_point,
+    relocated,
+    require_loops_stay_independent,
+)
 from .signatures import hull
 from .stages import Stage, consumers, plan_recomputing
-from .structure import DEFAULT, Assumptions, Refusal, axes, contains, initializer, label, primitive
+from .structure import (
+    DEFAULT,
+    Assumptions,
+    Refusal,
+    axes,
+    contains,
+    initializer,
+    label,
+    loops_around,
+    primitive,
+)
 
 
 def compute_at(
@@ -47,9 +63,40 @@ def compute_at(
         hoist = plan_recomputing(stage, readers)
         after = insertion_point(loop, [], readers, index)
         spans = _needed(stage, loop, readers)
-        with relocated(stage.indices, block, loop, after, spans, preserve_unit_loops):
+        kept = _restrictions(stage)
+
+        def limits(values: Mapping[Atom, Linear]) -> list[Limit]:
+            return [(Linear(), stage.indices.substitute(fact, values)) for fact in kept]
+
+        with relocated(stage.indices, block, loop, after, spans, preserve_unit_loops, limits):
             require_loops_stay_independent(block, scope, assume)
             hoist()
+
+
+def _restrictions(stage: Stage) -> list[Linear]:
+    """What its loops and predicate say of the axes beyond their domains. It may guard a load."""
+    indices, block = stage.indices, stage.block
+    facts: list[Linear] = []
+    if block.predicate is not None:
+        facts, is_complete = constraints(indices, block.predicate, True)
+        if not is_complete:
+            raise Refusal("its predicate is more than bounds on indices")
+    outermost = loops_around(block)[:1]
+
+    def varies(leaf: Atom) -> bool:
+        return any(is_under(leaf, loop) for loop in outermost)
+
+    kept = []
+    for axis, binding in zip(axes(block), block.bindings, strict=True):
+        form, own = indices.of(binding), indices.of(axis)
+        candidates = [(fact - form * sign, sign) for fact in facts for sign in (1, -1)]
+        for sign in (1, -1):
+            if (limit := bound(indices, form, varies, upper=sign < 0)) is not None:
+                candidates.append((limit * -sign, sign))
+        kept += [
+            rest + own * sign for rest, sign in candidates if not any(map(varies, rest.leaves))
+        ]
+    return [fact for fact in kept if not is_nonnegative(indices, fact)]
 
 
 def _needed(stage: Stage, loop: Op, readers: Sequence[Op]) -> dict[Atom, Span]:

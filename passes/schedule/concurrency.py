@@ -15,6 +15,10 @@ from .stages import is_self_contained, is_used_only_in, notes, rewrites_same_val
 from .structure import Assumptions, Refusal, contains, label
 
 
+def runner_of(loop: Op) -> str:
+    return query.thread_axis(loop) or str(loop.kind.value)
+
+
 def require_independent(loop: Op, runner: str, assume: Assumptions, newcomer: Op = None) -> None:
     """Refuse unless `runner`, a loop kind or a thread axis, can run the iterations of `loop`.
 
@@ -46,7 +50,7 @@ def _is_scratch(loop: Op, runner: str, dependence: Dependence, assume: Assumptio
     assert buffer is not None
     if not aliases.is_allocation(buffer) or not is_self_contained(loop, buffer):
         return False
-    if _gets_a_copy(loop, runner, buffer):
+    if gets_a_copy(loop, runner, buffer):
         return True
     # One copy serves all, which is harmless if all that is ever stored there is the final value.
     nearby = accesses_in(Indices(), loop)
@@ -56,7 +60,7 @@ def _is_scratch(loop: Op, runner: str, dependence: Dependence, assume: Assumptio
     return len(own) == 1 and rewrites_same_values(dependence.write, loop, scope, nearby, assume)
 
 
-def _gets_a_copy(loop: Op, runner: str, buffer: ir.Value) -> bool:
+def gets_a_copy(loop: Op, runner: str, buffer: ir.Value) -> bool:
     """Whether lowering will sink the allocation into `loop`."""
     scope = types.Buffer.of(buffer).scope
     if runner == "vectorized" or (runner != "parallel" and is_shared_by(scope, runner)):
@@ -68,7 +72,7 @@ def _gets_a_copy(loop: Op, runner: str, buffer: ir.Value) -> bool:
             isinstance(above, tir.ForOp) and above.kind.value == "vectorized"
         ):
             return False
-    return bool(buffer.owner.movable) and is_used_only_in(loop, buffer)
+    return is_used_only_in(loop, buffer) and bool(buffer.owner.movable)
 
 
 def require_cooperative(loop: Op, thread_axis: str) -> None:

@@ -16,9 +16,19 @@ from ..analysis.linear import Linear
 from ..core import build, query, types
 from ..core.attributes import raw_annotations
 from ..core.rewriting import inline
+from .concurrency import gets_a_copy, runner_of
 from .reductions import is_reduction
 from .stages import is_temporary_of
-from .structure import DEFAULT, Assumptions, Refusal, contains, label, primitive, restrict
+from .structure import (
+    DEFAULT,
+    Assumptions,
+    Refusal,
+    contains,
+    is_concurrent,
+    label,
+    primitive,
+    restrict,
+)
 
 
 def split(loop: Op, factors: Sequence[int | None], disable_predication: bool = False) -> list[Op]:
@@ -275,7 +285,13 @@ def _needed_by(loop: Op, between: dict[Op, frozenset[Op]]) -> list[Op]:
 
 def _require_order_is_free(chain: list[Op], order: list[Op], assume: Assumptions) -> None:
     indices = Indices()
-    is_scratch = cache(lambda buffer: is_temporary_of(chain[-1], buffer))
+
+    @cache
+    def is_scratch(buffer: ir.Value) -> bool:
+        concurrent = [loop for loop in chain if is_concurrent(loop)]
+        has_copies = all(gets_a_copy(loop, runner_of(loop), buffer) for loop in concurrent)
+        return has_copies and is_temporary_of(chain[-1], buffer)
+
     for dependence in dependences(indices, chain, assume.distinct_parameters):
         if [loop for loop in order if loop in dependence.loops] == list(dependence.loops):
             continue

@@ -35,7 +35,8 @@ def is_commutative(block: Op) -> bool:
             return False
     if len(loads) == len(stores) and all(_folds(op.result, outputs[op.buffer]) for op in loads):
         return True
-    return all(_only_chooses(load.result) for load in loads)
+    is_compared = any(isinstance(op, tir.CmpOp) for k in loads for op in query.users(k.result))
+    return is_compared and all(_only_chooses(load.result) for load in loads)
 
 
 def _folds(value: ir.Value, store: Op) -> bool:
@@ -79,10 +80,11 @@ def is_reduction(indices: Indices, dependence: Dependence, outermost: Op) -> boo
     agrees = agreement(indices, equations, lambda leaf: is_under(leaf, outermost), facts, facts)
     if agrees and not all(agrees(indices.leaf(query.variable(k))) for k in dependence.loops):
         return False
+    leaves = frozenset().union(*(step.leaves for step in steps))
+    element = frozenset().union(*(form.leaves for form in dependence.write.index))
+    if any(leaf in leaves or (leaf.value and is_under(leaf, block)) for leaf in element):
+        return False
     if initializer(block) is not None:
-        leaves = frozenset().union(*(step.leaves for step in steps))
-        if any(leaves & form.leaves for form in dependence.write.index):
-            return False
         starts = {leaf: leaf.limits[0] for leaf in leaves if leaf.limits}
         for axis, step in zip(reduced, steps, strict=True):
             if indices.substitute(step, starts) != indices.of(block.mins[query.position(axis)]):

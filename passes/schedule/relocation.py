@@ -14,7 +14,7 @@ from ..analysis.linear import Atom, Linear
 from ..analysis.regions import Span
 from ..core import build, query
 from ..core.emit import emit
-from .concurrency import require_independent
+from .concurrency import require_independent, runner_of
 from .structure import (
     Assumptions,
     Refusal,
@@ -192,4 +192,4 @@ def require_loops_stay_independent(block: Op, scope: Op, assume: Assumptions) ->
         if loop == scope:
             return
         if is_concurrent(loop):
-            require_independent(loop, query.thread_axis(loop) or loop.kind.value, assume, block)
+            require_independent(loop, runner_of(loop), assume, block)

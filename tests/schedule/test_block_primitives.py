@@ -8,6 +8,8 @@ from tvm import s_tir
 from tvm.script import tirx as T
 
 import tirbridge
+from harness.integers import evaluate, iterations
+from tirbridge.dialect import native, tir
 
 
 def schedule(pipeline):
@@ -248,3 +250,41 @@ def test_each_thread_fills_its_local_memory_alone():
     sch = staged_in("local")
     assert extents(sch, "B") == [4, 16, 3]
     assert_refused(sch, "both on threadIdx.x", sch.bind, sch.get_loops("B")[2], "threadIdx.x")
+
+
+@T.prim_func(s_tir=True)
+def guarded_division(A: T.Buffer((8,), "int32"), C: T.Buffer((8,), "int32"), n: T.int32):
+    B = T.sblock_alloc_buffer((8,), "int32")
+    for i in range(8):
+        with T.sblock("B"):
+            vi = T.axis.spatial(8, i)
+            T.where(i < n)
+            B[vi] = 60 // A[vi]
+    for i in range(8):
+        with T.sblock("C"):
+            vi = T.axis.spatial(8, i)
+            C[vi] = T.if_then_else(vi < n, B[vi], -1)
+
+
+def test_moved_producer_keeps_its_own_guard():
+    sch = tirbridge.Schedule(guarded_division)
+    sch.compute_at("B", sch.get_loops("C")[0])
+    module = sch.module
+    block = native.find(module.operation, tir.BlockOp)[1]
+    _, points = iterations(block, {"n": 3})
+    assert list(evaluate(block.predicate, points)) == [True] * 3 + [False] * 5
+
+
+def test_symbolic_tiles_run_in_parallel(build):
+    sch = schedule(programs.symbolic_dense)
+    i, j = sch.get_loops("D")
+    (i0, i1), (j0, j1) = sch.split(i, [None, 4]), sch.split(j, [None, 5])
+    sch.reorder(j0, i0, i1, j1)
+    tile = sch.fuse(j0, i0)
+    sch.compute_at("C", tile)
+    sch.parallel(tile)
+    assert extents(sch, "C") == [None, 4, 5, 10]
+    _, arguments, expected = prepare(programs.symbolic_dense)
+    results = [argument.copy() for argument in arguments]
+    build(sch.mod)(*results)
+    np.testing.assert_array_equal(results[-1], expected[-1])

@@ -111,7 +111,7 @@ def test_write_through_a_view_on_the_way_is_refused(primitive):
 @T.prim_func(s_tir=True)
 def unused_view(A: T.Buffer((8,), "int32"), C: T.Buffer((8,), "int32")):
     B = T.sblock_alloc_buffer((8,), "int32")
-    spare = T.decl_buffer((2, 4), "int32", data=B.data)  # noqa: F841
+    spare = T.decl_buffer((2, 4), "int32", data=B.data)
     for i in range(8):
         with T.sblock("produce"):
             vi = T.axis.spatial(8, i)

@@ -208,3 +208,17 @@ def test_symbolic_loops_stay_independent_after_fuse_and_split():
     assert [sch.get(loop).kind for loop in sch.get_loops("B")] == ["parallel", "vectorized"]
     with pytest.raises(tirbridge.Error, match="not a constant"):
         sch.unroll(inner)
+
+
+@T.prim_func(s_tir=True)
+def histogram(K: T.Buffer((32,), "int32"), B: T.Buffer((4,), "int32")):
+    for k in range(32):
+        with T.sblock("B"):
+            vk = T.axis.reduce(32, k)
+            bucket = T.bind(K[vk])
+            B[bucket] = B[bucket] + 1
+
+
+def test_scatter_is_no_reduction_for_threads_to_share():
+    module, (loop,) = loops_of(histogram)
+    assert_refused(module, "elements of `B`", primitives.bind, loop, "threadIdx.x")
