@@ -97,10 +97,10 @@ def _reduce(x: _Term, format_: Format, offset: int) -> tuple[_Term, _Term]:
     """For `x = n * log(2) + r`: `r`, and an integer whose low bits are `n + offset`."""
     # A float of this size has no fraction, so adding to it rounds.
     shifter = 1.5 * 2**format_.fraction_bits + offset
-    shifted = x * math.log2(math.e) + shifter
-    n = shifted - shifter
+    bits = (x * math.log2(math.e) + shifter).bits()
+    n = bits.as_float() - shifter  # The detour keeps TVM from cancelling it, after an export.
     high, low = format_.ln2_parts
-    return x - n * high - n * low, shifted.bits()
+    return x - n * high - n * low, bits
 
 
 def _power_of_two(exponent_field: _Term, format_: Format) -> _Term:

@@ -6,9 +6,11 @@ import platform
 import ml_dtypes
 import numpy as np
 import pytest
+import tvm
 from tvm.script import tirx as T
 
 import tirbridge
+from harness.guarded import GuardedKernel
 
 REFERENCES = {
     "exp": np.exp,
@@ -61,18 +63,7 @@ def assert_accurate(name, x, actual, ulps):
     assert error[~is_special].max() <= ulps, name
 
 
-@pytest.mark.parametrize("target", ["llvm", with_fma])
-@pytest.mark.parametrize(
-    ("dtype", "loop", "ulps"),
-    [
-        ("float32", T.vectorized, 4),
-        ("float32", T.serial, 4),
-        ("float64", T.vectorized, 4),
-        ("float16", T.vectorized, 0.51),
-        ("bfloat16", T.vectorized, 0.51),
-    ],
-)
-def test_error_is_bounded_and_special_values_are_exact(build, target, dtype, loop, ulps):
+def check_all_functions(build, dtype, loop, ulps):
     @T.prim_func(s_tir=True)
     def main(X: T.Buffer((COUNT,), dtype), Y: T.Buffer((5, COUNT), dtype)):
         for o in range(COUNT // 8):
@@ -86,9 +77,33 @@ def test_error_is_bounded_and_special_values_are_exact(build, target, dtype, loo
 
     with np.errstate(all="ignore"):
         x, y = inputs(np.dtype(dtype)), np.zeros((5, COUNT), dtype)
-        build(main, target=target)(x, y)
+        build(main)(x, y)
         for name, actual in zip(REFERENCES, y, strict=True):
             assert_accurate(name, x, actual, ulps)
+
+
+@pytest.mark.parametrize("target", ["llvm", with_fma])
+@pytest.mark.parametrize(
+    ("dtype", "loop", "ulps"),
+    [
+        ("float32", T.vectorized, 4),
+        ("float32", T.serial, 4),
+        ("float64", T.vectorized, 4),
+        ("float16", T.vectorized, 0.51),
+        ("bfloat16", T.vectorized, 0.51),
+    ],
+)
+def test_error_is_bounded_and_special_values_are_exact(build, target, dtype, loop, ulps):
+    check_all_functions(lambda main: build(main, target=target), dtype, loop, ulps)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_formulas_survive_the_simplifier_of_tvm(dtype):
+    def through_tvm(main):
+        exported = tirbridge.to_tir(tirbridge.lower(main, to="lowered"))
+        return GuardedKernel(tvm.compile(exported, target="llvm"))
+
+    check_all_functions(through_tvm, dtype, T.vectorized, 4)
 
 
 @pytest.mark.parametrize("optimize", [True, False])
