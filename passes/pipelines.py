@@ -12,6 +12,12 @@ from .gpu.kernels import gpu_target
 from .llvm.nvvm import device_passes
 
 LEVELS = ("tir", "lowered", "upstream", "llvm")
+_OPTIMIZER = (
+    "tir-version-on-overlap",
+    "tir-auto-inline",
+    "tir-tile-contractions",
+    "tir-vectorize-blocks",
+)
 
 
 def _gpu_to_lowered() -> list[str]:
@@ -29,6 +35,8 @@ def _gpu_to_lowered() -> list[str]:
         "tir-flatten-buffer",
         "tir-stmt-simplify",
         "tir-inject-virtual-thread",
+        "tir-lower-device-storage-access-info{only-described}",
+        "tir-lower-tensor-cores",
         "tir-lower-warp-memory",
         "tir-lower-thread-allreduce",
         "tir-thread-sync",
@@ -44,6 +52,7 @@ def to_lowered(target: Target, optimize: bool) -> list[str]:
     if not target.is_cpu:
         return _gpu_to_lowered()
     return [
+        *(_OPTIMIZER if optimize else []),
         "tir-lower-init-block",
         "tir-plan-and-update-buffer-allocation-location",
         "tir-convert-blocks-to-opaque",
@@ -52,6 +61,7 @@ def to_lowered(target: Target, optimize: bool) -> list[str]:
         "tir-lower-opaque-block",
         "tir-flatten-buffer",
         "tir-stmt-simplify",
+        "tir-lower-device-storage-access-info{only-described}",
         "tir-vectorize-loop",
         *(["tir-expand-math"] if optimize else []),
         "tir-unroll-loop",

@@ -8,7 +8,7 @@ from mlir.rewrite import PatternRewriter
 
 from ...dialect.native import Op
 from ..conversion.gpu.architectures import WARP_SIZE
-from ..core import build, types
+from ..core import build
 from ..core.rewriting import NO_MATCH, Patterns, erase, replace
 from ..errors import error_at
 from .calls import Runtime, pointer_to, stack_slot
@@ -163,16 +163,6 @@ class _Matrices:
         loaded = build.value("llvm.load", [slot], _flat(op.result.type))
         return replace(op, rewriter, _reshaped(loaded, op.result.type))
 
-    def nvvm_ldmatrix(self, op: Op, rewriter: PatternRewriter) -> bool:
-        if case_of(op.attributes["eltType"]) != "b16":
-            return NO_MATCH
-        slot, tiles = self._slot(0), op.attributes["num"].value
-        is_transposed = case_of(op.attributes["layout"]) == "col"
-        site = self._runtime.site(op)
-        self._runtime.call("load_tiles", site, slot, op.operands[0], tiles, is_transposed)
-        type_ = op.result.type if tiles > 1 else types.integer(32)
-        return replace(op, rewriter, build.value("llvm.load", [slot], type_))
-
 
 def matrix_patterns(runtime: Runtime, function: Op) -> Patterns:
     matrices = _Matrices(runtime, function)
@@ -187,5 +177,4 @@ def matrix_patterns(runtime: Runtime, function: Op) -> Patterns:
         "nvgpu.mma.sync": matrices.mma_sync,
         "llvm.inline_asm": matrices.inline_mma,
         "nvgpu.ldmatrix": matrices.ldmatrix,
-        "nvvm.ldmatrix": matrices.nvvm_ldmatrix,
     }

@@ -13,8 +13,8 @@ from ..errors import error_at
 _TO_NVVM = (
     "expand-strided-metadata",
     "lower-affine",
+    "convert-scf-to-cf",  # The next pass refuses loops that carry a `!gpu.mma_matrix`.
     "convert-nvgpu-to-nvvm",
-    "convert-scf-to-cf",
     "convert-gpu-to-nvvm",
     "convert-vector-to-llvm",
     "convert-nvvm-to-llvm",

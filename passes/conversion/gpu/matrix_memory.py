@@ -1,0 +1,72 @@
+"""Pointers that tensor-core intrinsics are given, as a memref and an index."""
+
+from math import prod
+
+from mlir import ir
+
+from ....dialect.native import Op
+from ...analysis import aliases
+from ...core import build, query, types
+from ...errors import error_at
+from ..buffers import scalar_storage
+from ..lowering import arith, index_constant
+from ..memory import MemRef
+from . import views
+from .architectures import WARP_SIZE
+from .lowering import DeviceLowering
+
+
+def _steps(pointer: ir.Value) -> list[tuple[ir.Value, int]]:
+    steps = []
+    while (source := aliases.viewed(pointer.owner)) is not None:
+        steps.append(views.displacement(pointer.owner))
+        pointer = source
+    return [step for step in steps if step and query.constant(step[0]) != 0]
+
+
+def has_memref(lowering: DeviceLowering, pointer: ir.Value, scalar: ir.Type) -> bool:
+    """Whether `element_at` can take `pointer`, which need not be converted yet."""
+    root = aliases.root_of(pointer)
+    if aliases.is_allocation(root):
+        own = scalar_storage(root.owner)
+    elif isinstance(memory := lowering.memories.get(root), MemRef):
+        own = memory.scalar
+    else:
+        return False
+    steps, size = _steps(pointer), types.byte_size(scalar)
+    if any(isinstance(count.type, ir.VectorType) for count, _ in steps):
+        return False
+    return own == types.integer(8) or (own == scalar and not any(x % size for _, x in steps))
+
+
+def element_at(
+    lowering: DeviceLowering, pointer: ir.Value, scalar: ir.Type
+) -> tuple[MemRef, ir.Value]:
+    """A memref of `scalar`, and the index in it that `pointer` points to."""
+    memory = lowering.memories[aliases.root_of(pointer)]
+    assert isinstance(memory, MemRef)
+    size = types.byte_size(scalar)
+    unit, position = size if memory.scalar == scalar else 1, index_constant(0)
+    for count, step in _steps(pointer):
+        position = arith("addi", position, arith("muli", lowering.index(count), step // unit))
+    if memory.scalar == scalar:
+        return memory, position
+    length = build.value("memref.dim", [memory.memref, index_constant(0)], position.type)
+    count = arith("divsi", arith("subi", length, position), size)
+    return views.view(memory, position, scalar, count), index_constant(0)
+
+
+def require_warps(lowering: DeviceLowering, op: Op, oldest: int = 75) -> None:
+    """Check that the kernel can run the matrix instruction `op`, which `sm_<oldest>` brought."""
+    architecture = lowering.module.architecture
+    if architecture.number < oldest:
+        raise error_at(
+            op, f"this matrix instruction needs sm_{oldest} or newer, not {architecture.name}"
+        )
+    sizes = [lowering.extents.get(f"threadIdx.{axis}") or 0 for axis in "xyz"]
+    if all(sizes) and (prod(sizes) % WARP_SIZE or sizes[0] == 1):
+        raise error_at(
+            op,
+            "a matrix instruction needs whole warps of 32 threads along `threadIdx.x`, and the "
+            f"block is {' x '.join(map(str, sizes))}",
+        )
