@@ -13,15 +13,19 @@ from .binary.executable import Executable
 from .passes import pipelines
 from .passes.core import query
 from .passes.core.manager import run_pipeline
+from .passes.core.memories import Memories, bind_memories
 from .passes.core.target import DEFAULT_TARGET, Target, bind_target, target_of
 from .passes.errors import Error
 from .progress import TerminalProgress
 from .targets import resolve_target
 
 
-def apply(source: Any, pipeline: str, target: Any = None) -> ir.Module:
+def apply(
+    source: Any, pipeline: str, target: Any = None, *, memories: Memories | None = None
+) -> ir.Module:
     """Run a textual pipeline of our passes and MLIR's on a copy of `source`."""
     module = sources.load(source)
+    bind_memories(module.operation, memories)
     if target is not None:
         bind_target(module.operation, resolve_target(target))
     run_pipeline(module.operation, pipeline)
@@ -37,10 +41,16 @@ def _target_for(module: ir.Module, target: Any) -> Target:
 
 
 def lower(
-    source: Any, target: Any = None, to: str = "upstream", optimize: bool = True
+    source: Any,
+    target: Any = None,
+    to: str = "upstream",
+    optimize: bool = True,
+    *,
+    memories: Memories | None = None,
 ) -> ir.Module:
     """A copy of `source` at the level `to`: "tir", "lowered", "upstream" or "llvm"."""
     module = sources.load(source)
+    bind_memories(module.operation, memories)
     pipelines.lower(module, _target_for(module, target), to, optimize)
     return module
 
@@ -51,6 +61,7 @@ def compile(
     optimize: bool = True,
     emulate: bool | str = False,
     *,
+    memories: Memories | None = None,
     relax_pipeline: Any = "default",
     tir_pipeline: Any = "default",
     fallback: bool = False,
@@ -61,10 +72,16 @@ def compile(
     `optimize=False` keeps the loops as written. `emulate=True` runs GPU kernels on the CPU;
     "forward" or "reverse" also fixes the thread order. With `fallback`, TVM compiles the kernels
     of a Relax module that we cannot, with a warning. `progress(done, total)` counts functions.
+    `memories` gives a `MemoryInfo` for each tagged scope.
     """
     ambient.require_default_pipeline(tir_pipeline)
     build = partial(
-        _compile_kernels, target=target, optimize=optimize, emulate=emulate, progress=progress
+        _compile_kernels,
+        target=target,
+        optimize=optimize,
+        emulate=emulate,
+        progress=progress,
+        memories=memories,
     )
     if not ambient.has_relax_functions(source):
         return Executable(build(source))
@@ -94,8 +111,10 @@ def _compile_kernels(
     optimize: bool,
     emulate: bool | str = False,
     progress: Progress | None = None,
+    memories: Memories | None = None,
 ) -> Code:
     module = sources.load(source)
+    bind_memories(module.operation, memories)
     _export_lone_function(module)
     run_pipeline(module.operation, ",".join(ambient.requested_passes()))
     options = Options(_target_for(module, target), optimize, thread_order(emulate))

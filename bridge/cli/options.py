@@ -28,3 +28,22 @@ def compile_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments for `tirbridge.compile`."""
     options = {name: getattr(arguments, name) for name in ("target", "optimize", "emulate")}
     return {name: value for name, value in options.items() if value is not None}
+
+
+def _memory(text: str) -> tuple[str, dict[str, Any]]:
+    scope, *fields = (part.strip() for part in text.split(","))
+    pairs = (field.partition("=") for field in fields)
+    return scope, {key: int(value) if value.isdecimal() else value for key, _, value in pairs}
+
+
+def add_memory_argument(parser: argparse.ArgumentParser) -> None:
+    """`dict(arguments.memory)` is what `memories=` takes."""
+    parser.add_argument(
+        "--memory",
+        action="append",
+        default=[],
+        type=_memory,
+        metavar="SCOPE,FIELDS",
+        help="describe a tagged memory, as "
+        "`global.scratch,unit_bits=8,max_num_bits=8192,head_address=scratch_base`",
+    )

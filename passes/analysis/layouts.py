@@ -6,6 +6,8 @@ from mlir import ir
 
 from ...dialect import tir
 from ...dialect.native import Op
+from ..core import types
+from . import aliases
 from .indices import Indices
 from .linear import Linear
 
@@ -55,3 +57,17 @@ def size_of(indices: Indices, buffer: ir.Value) -> Linear:
         padded = offset_of(indices, buffer, extents[:1])
         return padded if (padded - size).bounds[0] >= 0 else size
     return size
+
+
+def data_offset(indices: Indices, memory: ir.Value) -> Linear | None:
+    """How many bytes past the start of its root a pointer, or a buffer's data, lies."""
+    offset = Linear()
+    while (source := aliases.viewed(op := memory.owner)) is not None:
+        if isinstance(op, tir.AddressOfOp) and all(types.is_index(i.type) for i in op.indices):
+            position = [indices.of(index) for index in op.indices]
+            size = types.byte_size(types.Buffer.of(source).element)
+            offset += offset_of(indices, source, position) * size
+        elif isinstance(op, (tir.AddressOfOp, tir.IntrinsicOp)):
+            return None
+        memory = source
+    return offset

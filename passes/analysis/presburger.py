@@ -1,9 +1,10 @@
 """Index forms as constraints for isl, which answers exactly what intervals cannot."""
 
 from collections.abc import Callable, Iterable, Sequence
+from math import inf
 from typing import Any
 
-from .linear import Atom, Linear
+from .linear import UNBOUNDED, Atom, Interval, Linear
 
 _MAX_OPERATIONS = 3_000_000
 
@@ -54,19 +55,35 @@ class Encoder:
                 self._context.append(f"{first} <= {name} <= {last}")
         return self._parameters[atom]
 
+    def _reader(self, variables: Sequence[str]) -> Callable[[str], Any]:
+        import islpy as isl
+
+        context = isl.Context()
+        context.set_max_operations(_MAX_OPERATIONS)
+        space = f"[{', '.join(self._parameters.values())}] -> {{ [{', '.join(variables)}] : "
+        return lambda condition: isl.Set.read_from_str(context, f"{space}{condition} }}")
+
+    def extremes(self, variables: Sequence[str], required: Sequence[str]) -> Interval:
+        """Bounds on the first variable where `required` holds, whatever the parameters are."""
+        import islpy as isl
+
+        try:
+            points = self._reader(variables)(conjunction([*self._context, *required]))
+            low, high = points.dim_min_val(0), points.dim_max_val(0)
+        except isl.Error:
+            return UNBOUNDED
+        return (
+            low.to_python() if low.is_int() else -inf,
+            high.to_python() if high.is_int() else inf,
+        )
+
     def is_covered(
         self, variables: Sequence[str], required: Sequence[str], covers: Iterable[str]
     ) -> bool | None:
         """Whether each point that meets `required` meets one of `covers`; None if too hard."""
         import islpy as isl
 
-        context = isl.Context()
-        context.set_max_operations(_MAX_OPERATIONS)
-        space = f"[{', '.join(self._parameters.values())}] -> {{ [{', '.join(variables)}] : "
-
-        def read(condition: str) -> Any:
-            return isl.Set.read_from_str(context, f"{space}{condition} }}")
-
+        read = self._reader(variables)
         try:
             rest = read(conjunction([*self._context, *required]))
             for cover in covers:
@@ -75,6 +92,13 @@ class Encoder:
             return bool(rest.is_empty())
         except isl.Error:
             return None
+
+
+def exact_interval(form: Linear, facts: Sequence[Linear]) -> Interval:
+    """Constant bounds on `form` where all `facts` are at least zero; slower than intervals."""
+    encoder = Encoder(lambda leaf: False)
+    required = [f"x = {encoder.form(form, {})}", *(f"{encoder.form(f, {})} >= 0" for f in facts)]
+    return encoder.extremes(["x"], required)
 
 
 def conjunction(constraints: Sequence[str]) -> str:

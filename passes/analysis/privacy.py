@@ -8,12 +8,13 @@ from itertools import takewhile
 
 from ...dialect import native, tir
 from ...dialect.native import Op
-from ..core import query
+from ..core import query, types
 from . import bounds
 from .indices import Indices
 from .linear import Atom
 from .presburger import Encoder, NotAffine, conjunction
 from .regions import Access
+from .scopes import is_shared_by
 
 
 def _path(op: Op, loop: Op) -> list[Op]:
@@ -24,18 +25,26 @@ def _path(op: Op, loop: Op) -> list[Op]:
 class _Site:
     """The instances of one access in an iteration, as constraints on the loops around it."""
 
-    def __init__(self, indices: Indices, encoder: Encoder, loop: Op, access: Access, prefix: str):
+    def __init__(
+        self,
+        indices: Indices,
+        encoder: Encoder,
+        loop: Op,
+        access: Access,
+        prefix: str,
+        threads: Sequence[Op],
+    ) -> None:
         self.access, self.path = access, _path(access.op, loop)
         self._indices, self._encoder = indices, encoder
         self.loops = [op for op in self.path if isinstance(op, (tir.ForOp, tir.LaunchThreadOp))]
+        ranged = [*self.loops, *threads]
         self.names = {
-            indices.leaf(query.variable(op)): f"{prefix}{depth}"
-            for depth, op in enumerate(self.loops)
+            indices.leaf(query.variable(op)): f"{prefix}{depth}" for depth, op in enumerate(ranged)
         }
         self.constraints: list[str] = []
         self.is_exact = access.is_dense and not any(isinstance(op, tir.WhileOp) for op in self.path)
         """Whether the constraints admit only instances that really run."""
-        for op, (atom, name) in zip(self.loops, self.names.items(), strict=True):
+        for op, (atom, name) in zip(ranged, self.names.items(), strict=True):
             self._bound_loop(op, atom, name)
         for axis, span in enumerate(access.box):
             if span is None:
@@ -60,9 +69,9 @@ class _Site:
             else:
                 self._require(f"({name} - {{}}) mod {step} = 0", atom.limits[0])
 
-    def add_guards(self, until: Op, assumed: Sequence[Op] = ()) -> None:
+    def add_guards(self, until: Op, assumed: Sequence[Op] = (), start: Op = None) -> None:
         """Conditions in `assumed` need not be understood for the site to stay exact."""
-        for guard in bounds.guards(self.access.op, until):
+        for guard in bounds.guards(self.access.op if start is None else start, until):
             was_exact = self.is_exact
             facts, is_complete = bounds.constraints(self._indices, *guard)
             for fact in facts:
@@ -88,16 +97,30 @@ def _runs_before(write: _Site, read: _Site) -> list[str] | None:
     return [*order, f"{gaps} >= 1"] if serial else None
 
 
+def _cooperating(loop: Op, buffer: Op) -> list[Op]:
+    """The thread loops around `loop` that fill one copy of the buffer together."""
+    scope = types.Buffer.of(buffer.result).scope
+    return [
+        op
+        for op in query.ancestors(loop)
+        if (axis := query.thread_axis(op)) and "Idx" in axis and is_shared_by(scope, axis)
+    ]
+
+
 def is_private(indices: Indices, loop: Op, buffer: Op, accesses: Sequence[Access]) -> bool | None:
     """For a `buffer` definition whose `accesses` are all in `loop`. None means "cannot tell"."""
     if native.find(loop, tir.BreakOp, tir.ContinueOp):
         return None
     own = indices.leaf(query.variable(loop))
+    threads = {indices.leaf(query.variable(op)) for op in _cooperating(loop, buffer)}
+
+    def varies(leaf: Atom) -> bool:
+        return leaf in threads or (leaf is not own and native.is_inside(leaf.value, loop))
+
     verdict: bool | None = True
     for access in accesses:
         if access.reads:
-            encoder = Encoder(lambda leaf: leaf is not own and native.is_inside(leaf.value, loop))
-            covered = _is_read_covered(indices, encoder, loop, buffer, access, accesses)
+            covered = _is_read_covered(indices, Encoder(varies), loop, buffer, access, accesses)
             if covered is False:
                 return False
             verdict = verdict and covered
@@ -107,7 +130,8 @@ def is_private(indices: Indices, loop: Op, buffer: Op, accesses: Sequence[Access
 def _is_read_covered(
     indices: Indices, encoder: Encoder, loop: Op, buffer: Op, read: Access, others: Sequence[Access]
 ) -> bool | None:
-    reader = _Site(indices, encoder, loop, read, "r")
+    threads = _cooperating(loop, buffer)
+    reader = _Site(indices, encoder, loop, read, "r", threads)
     reader.add_guards(until=None)
     elements = [f"e{axis}" for axis in range(len(read.box))]
     inside = [
@@ -118,11 +142,14 @@ def _is_read_covered(
     for write in others:
         if not write.writes:
             continue
-        writer = _Site(indices, encoder, loop, write, "w")
+        writer = _Site(indices, encoder, loop, write, "w", threads)
         # A condition that both are under, outside all inner loops, holds for both.
         nest = writer.loops[0] if writer.loops else write.op
         outer = bounds.guards(nest, loop)
         writer.add_guards(loop, [guard for guard in bounds.guards(read.op, loop) if guard in outer])
+        if threads:
+            # Only the threads that reach the loop do any of its writes.
+            writer.add_guards(threads[-1], bounds.guards(loop, threads[-1]), start=loop)
         if not writer.is_exact:
             is_conclusive = False
         elif (order := _runs_before(writer, reader)) is not None:

@@ -10,7 +10,7 @@ from ...dialect.native import Op
 from ..core import query, types
 from . import aliases, bounds
 from .indices import Indices
-from .linear import Atom, Linear
+from .linear import Atom, Interval, Linear
 
 
 @dataclass(frozen=True)
@@ -115,12 +115,18 @@ def _is_only_annotated(pointer: ir.Value) -> bool:
 
 
 def relax(
-    indices: Indices, span: Span, varies: Callable[[Atom], bool], facts: bounds.Facts = ()
+    indices: Indices,
+    span: Span,
+    varies: Callable[[Atom], bool],
+    facts: bounds.Facts = (),
+    interval: Callable[[Linear, bounds.Facts], Interval] = bounds.interval,
 ) -> Span | None:
     """A span in which no varying leaf occurs, and that holds `span` for all their values."""
     candidates = []
     (first, rising), (last, falling) = span.first.partition(varies), span.last.partition(varies)
-    low, high = bounds.interval(rising, facts)[0], bounds.interval(falling, facts)[1]
+    low, high = interval(rising, facts)
+    if falling != rising:
+        high = interval(falling, facts)[1]
     if isinstance(low, int) and isinstance(high, int):
         candidates.append(Span(first + low, last + high))
     lowest = bounds.bound(indices, span.first, varies, upper=False)

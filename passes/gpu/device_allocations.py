@@ -24,10 +24,6 @@ _MAX_LOCAL_BYTES = 16 << 10
 _SLICE_ALIGNMENT = 64
 
 
-def _is_on_chip(allocation: Op) -> bool:
-    return kernels.memory_of(allocation.result) != "global"
-
-
 def statements(kernel: Op) -> ir.Block:
     """The block inside all the launches that `kernel` starts with."""
     scope = kernel
@@ -62,13 +58,13 @@ def adopt_allocations(kernel: Op) -> None:
     holder = statements(kernel).owner.opview
     roots = [aliases.root_of(v) for v in native.captures(holder) if kernels.is_memory(v)]
     for root in reversed(dict.fromkeys(roots)):
-        if aliases.is_allocation(root) and _is_on_chip(root.owner):
-            if not _is_host_variable(root, kernel):
-                _adopt(root.owner, kernel)
+        is_on_chip = aliases.is_allocation(root) and kernels.memory_of(root) != "global"
+        if is_on_chip and not _pass_by_value(root, kernel):
+            _adopt(root.owner, kernel)
 
 
-def _is_host_variable(buffer: ir.Value, kernel: Op) -> bool:
-    """A local scalar that the host computes with, and that `kernel` only reads."""
+def _pass_by_value(buffer: ir.Value, kernel: Op) -> bool:
+    """Load a local scalar before `kernel`, if only the host writes it. Returns whether it did."""
     uses, parts = aliases.uses_of(buffer), types.Buffer.of(buffer)
     inside = [op for op in uses.accesses if kernel in query.ancestors(op)]
     if parts.scope != "local" or set(parts.shape) - {1} or uses.views or uses.escapes:

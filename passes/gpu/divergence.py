@@ -19,9 +19,9 @@ def pointer_use(call: Op, memory: ir.Value) -> tuple[bool, bool]:
     if native.only_reads(call):
         return not native.is_effect_free(call), False
     while (source := aliases.viewed(op := memory.owner)) is not None:
-        if query.is_intrinsic(op, "tirx.tvm_access_ptr"):
-            if (mask := query.constant(list(op.operands)[-1])) is not None:
-                return bool(mask & _READ), bool(mask & _WRITE)
+        has_mask = query.is_intrinsic(op, "tirx.tvm_access_ptr")
+        if has_mask and (mask := query.constant(list(op.operands)[-1])) is not None:
+            return bool(mask & _READ), bool(mask & _WRITE)
         memory = source
     return True, True
 

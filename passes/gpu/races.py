@@ -44,19 +44,6 @@ def _element_size(buffer: ir.Value) -> int:
     return types.byte_size(types.Buffer.of(buffer).element)
 
 
-def _data_offset(indices: Indices, memory: ir.Value) -> Linear | None:
-    """How many bytes past the start of its root a pointer, or a buffer's data, lies."""
-    offset = Linear()
-    while (source := aliases.viewed(op := memory.owner)) is not None:
-        if isinstance(op, tir.AddressOfOp) and all(types.is_index(i.type) for i in op.indices):
-            position = [indices.of(index) for index in op.indices]
-            offset += layouts.offset_of(indices, source, position) * _element_size(source)
-        elif isinstance(op, (tir.AddressOfOp, tir.IntrinsicOp)):
-            return None
-        memory = source
-    return offset
-
-
 def _part_of(memory: ir.Value) -> ir.Value:
     """The allocation that `memory` is in, as it was before allocations were merged."""
     part = None
@@ -107,13 +94,16 @@ class Races:
 
     def _whole(self, memory: ir.Value) -> tuple[Linear | None, Linear | None]:
         part = _part_of(memory)
-        start = _data_offset(self.indices, part)
+        start = layouts.data_offset(self.indices, part)
         if start is None or not types.is_buffer(part.type):
             return None, None
         return start, start + layouts.size_of(self.indices, part) * _element_size(part) - 1
 
     def _of_access(self, op: Op, root: ir.Value) -> Touch:
-        access, start = regions.access_of(self.indices, op), _data_offset(self.indices, op.buffer)
+        access, start = (
+            regions.access_of(self.indices, op),
+            layouts.data_offset(self.indices, op.buffer),
+        )
         spans = [span for span in access.box if span is not None]
         if start is None or len(spans) < len(access.box):
             return Touch(op, root, access.reads, access.writes, *self._whole(op.buffer), False)

@@ -6,6 +6,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from math import inf
 
 from mlir import ir
@@ -81,10 +82,8 @@ def _size_in_bytes(indices: Indices, allocation: Op, kernel: Op) -> Linear:
     holder = statements(kernel).owner
 
     def varies(leaf: Op) -> bool:
-        return (
-            (leaf.limits is not None
-            and native.is_inside(leaf.value, kernel))
-            or (native.is_inside(leaf.value, holder))
+        return (leaf.limits is not None and native.is_inside(leaf.value, kernel)) or (
+            native.is_inside(leaf.value, holder)
         )
 
     if (limit := bounds.bound(indices, size, varies, upper=True)) is None:
@@ -111,7 +110,7 @@ def _lay_out(indices: Indices, parts: Sequence[_Part]) -> tuple[Linear, bool]:
         placed.append((start, start + size, part))
     total = Linear(max((high for _, high, _ in placed), default=0))
     placed.sort(key=lambda entry: entry[0])
-    overlaps = any(a[1] > b[0] for a, b in zip(placed, placed[1:], strict=False))
+    overlaps = any(a[1] > b[0] for a, b in pairwise(placed))
     for part in parts:
         if part.offset is None:
             part.offset = _round_up(indices, total, part.alignment)
@@ -179,7 +178,7 @@ def merge_allocations(function: Op, rewriter: PatternRewriter) -> bool:
             is_sized = layouts.size_of(Indices(), op.result).as_constant is not None
             if kernels.scope_of(op.result) == "shared" and not is_sized:
                 kernels.change_scope(op.result, kernels.DYNAMIC_SHARED)
-        if any([_merge(kernel, scope) for scope in ("shared", kernels.DYNAMIC_SHARED)]):
+        if _merge(kernel, "shared") | _merge(kernel, kernels.DYNAMIC_SHARED):
             insert_barriers(kernel)
     return REWRITTEN
 

@@ -7,6 +7,7 @@ launch bx { launch tx 64 { a(tx) } ; B[bx] = x ; launch tx 32 { b(tx) } }
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
+from itertools import pairwise
 
 from mlir import ir
 from mlir.rewrite import PatternRewriter
@@ -109,7 +110,7 @@ def _is_unified(root: Op, launches: Sequence[Op]) -> bool:
         query.parent(inner) == outer
         and not native.is_inside(inner.extent, root)
         and len(query.body(outer).operations) == 1
-        for outer, inner in zip(launches, launches[1:], strict=False)
+        for outer, inner in pairwise(launches)
     )
 
 

@@ -13,18 +13,28 @@ from ...dialect import native, tir
 from ...dialect.native import Op
 from ..analysis import bounds, regions
 from ..analysis.indices import Indices
-from ..analysis.linear import Atom, Linear
+from ..analysis.linear import Atom, Interval, Linear
+from ..analysis.presburger import exact_interval
 from ..analysis.scopes import is_shared_by
 from ..core import build, query, types
 from ..core.attributes import annotation
 from ..core.emit import emit
 from ..core.registry import pattern_pass
 from ..core.rewriting import NO_MATCH, Patterns, replace
+from ..core.target import target_of
 
 # A wider window, in the place of a symbolic extent, may well be larger than that extent.
 _MAX_WINDOW_OF_SYMBOLIC_EXTENT = 1 << 14
 
 Window = tuple[Linear, int]
+
+
+def _tightest_interval(form: Linear, facts: bounds.Facts) -> Interval:
+    low, high = bounds.interval(form, facts)
+    if form.terms and (facts or any(atom.operands for atom in form.terms)):
+        first, last = exact_interval(form, facts)
+        return max(low, first), min(high, last)
+    return low, high
 
 
 def _windows(
@@ -40,10 +50,13 @@ def _windows(
         )
 
     facts = [bounds.facts_at(indices, access.op) for access in accesses]
+    # A GPU has so little shared and local memory that exact bounds are worth their time.
+    is_scarce = buffer.scope != "global" and not target_of(allocation).is_cpu
+    interval = _tightest_interval if is_scarce else bounds.interval
     windows: list[Window | None] = []
     for axis, extent in enumerate(buffer.shape):
         spans = [
-            span and regions.relax(indices, span, varies, known)
+            span and regions.relax(indices, span, varies, known, interval)
             for span, known in zip((access.box[axis] for access in accesses), facts, strict=True)
         ]
         hull = None if None in spans else regions.fixed_size_hull([span for span in spans if span])

@@ -14,7 +14,7 @@ from ... import api
 from ...passes.errors import Error
 from ...passes.pipelines import LEVELS
 from ..inputs import add_input_arguments, read_input
-from ..options import add_compile_arguments, compile_options
+from ..options import add_compile_arguments, add_memory_argument, compile_options
 from ..outputs import add_output_argument, add_printing_arguments, serialize, write_output
 
 _DEFAULT_LEVEL = "upstream"
@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--to", choices=[*LEVELS, *_SUFFIXES], help=f"what to emit (default: {_DEFAULT_LEVEL})"
     )
     add_compile_arguments(parser)
+    add_memory_argument(parser)
     add_printing_arguments(parser)
 
 
@@ -62,10 +63,14 @@ def run(arguments: argparse.Namespace) -> int:
     if isinstance(program, ir.Module) and not program.body.operations:
         # A command that fails earlier in a pipeline leaves this.
         raise Error("error: the input is empty")
+    memories = dict(arguments.memory)
     if product in LEVELS:
-        module = api.lower(program, arguments.target, to=product, optimize=arguments.optimize)
+        module = api.lower(
+            program, arguments.target, to=product, optimize=arguments.optimize, memories=memories
+        )
         data = serialize(module.operation, arguments)
     else:
-        data = _extract(api.compile(program, **compile_options(arguments)), product)
+        executable = api.compile(program, memories=memories, **compile_options(arguments))
+        data = _extract(executable, product)
     write_output(arguments.output, data)
     return 0

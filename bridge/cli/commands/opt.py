@@ -16,12 +16,14 @@ from dataclasses import replace
 
 from ...dialect.native import Op
 from ...passes.core.manager import Step, parse_pipeline, run_pipeline
+from ...passes.core.memories import bind_memories
 from ...passes.core.registry import all_passes
 from ...passes.core.target import bind_target
 from ...passes.errors import Error
 from ...targets import resolve_target
 from ..diagnostics import verify_diagnostics
 from ..inputs import Input, add_input_arguments, read_input
+from ..options import add_memory_argument
 from ..outputs import add_output_argument, add_printing_arguments, serialize, text_of, write_output
 
 _SEPARATOR = "// -----"
@@ -33,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-p", "--pass-pipeline", action="append", default=[], help="passes, as `cse,canonicalize`")
     add("--target", help="give this TVM target to each function that has none")
+    add_memory_argument(parser)
     add("--list-passes", action="store_true", help="list our passes and their options")
     add("--split-input-file", action="store_true", help=f"treat parts between `{_SEPARATOR}` apart")
     add("--verify-diagnostics", action="store_true", help="check `expected-error {{...}}` comments")
@@ -112,6 +115,7 @@ def _transform(source: Input, arguments: argparse.Namespace, watcher: _Watcher) 
     module = source.load_module().operation
     if arguments.target:
         bind_target(module, resolve_target(arguments.target))
+    bind_memories(module, dict(arguments.memory))
     run_pipeline(module, steps, watcher.observe)
     return serialize(module, arguments)
 

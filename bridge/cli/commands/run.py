@@ -21,7 +21,7 @@ from ...passes.errors import Error
 from ...targets import resolve_target
 from ..failures import as_error
 from ..inputs import add_input_arguments, read_input
-from ..options import add_compile_arguments, compile_options
+from ..options import add_compile_arguments, add_memory_argument, compile_options
 from ..running.arguments import choose_function, describe, make_arguments
 from ..running.isolation import Crash, Failure, attempted, isolated
 from ..running.trials import RETURNED, Trial, difference, run_trial
@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-check", dest="check", action="store_false", help="do not compare with TVM")
     add_trial_arguments(parser)
     add_compile_arguments(parser)
+    add_memory_argument(parser)
 
 
 def _save_arrays(path: str, arrays: dict[str, Any]) -> None:
@@ -76,7 +77,9 @@ class _Run:
         """The trial, and the seconds that compiling took."""
         start = time.perf_counter()
         try:
-            executable = api.compile(self._program, **compile_options(self._options))
+            executable = api.compile(
+                self._program, memories=dict(self._options.memory), **compile_options(self._options)
+            )
         except Exception as exception:  # which must not be taken for the kernel's
             raise as_error(exception) from None
         seconds = time.perf_counter() - start
