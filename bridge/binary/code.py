@@ -65,7 +65,9 @@ class Code:
         """Write a library, with the arguments of TVM's `export_library`."""
         suffix, extras = Path(file_name).suffix, [os.fspath(addon) for addon in addons or ()]
         if fcompile is None and suffix == ".tar":
-            from tvm.support.tar import tar as fcompile
+            from tvm.support.tar import tar
+
+            fcompile = tar
         if fcompile is not None:
             with tempfile.TemporaryDirectory(prefix="tirbridge-") as folder:
                 self.write(path := Path(workspace_dir or folder, "lib0.o"))

@@ -32,9 +32,9 @@ class MemoryInfo:
         for name in ("unit_bits", "max_num_bits"):
             if type(bits := getattr(self, name)) is not int or not 0 < bits < 1 << 63:
                 raise Error(f"error: `{name}` must be a positive integer, not {bits!r}")
-        name = self.head_address
-        if name is not None and not (isinstance(name, str) and name.isidentifier()):
-            raise Error(f"error: `head_address` must be the name of a C function, not {name!r}")
+        head = self.head_address
+        if head is not None and not (isinstance(head, str) and head.isidentifier()):
+            raise Error(f"error: `head_address` must be the name of a C function, not {head!r}")
 
 
 Memories: TypeAlias = Mapping[str, MemoryInfo | Mapping[str, Any]]

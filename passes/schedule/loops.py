@@ -167,7 +167,7 @@ def _require_no_break(loop: Op) -> None:
 def _trip_count_bound(indices: Indices, loop: Op) -> float:
     most = max(indices.of(loop.extent).bounds[1], 0)
     step = 1 if loop.step is None else query.constant(loop.step) or 1
-    return -(-most // step) if isinstance(most, int) else most  # type: ignore[no-any-return]
+    return -(-most // step) if isinstance(most, int) else most
 
 
 def _counter_type(loops: Sequence[Op], count: float) -> ir.Type:

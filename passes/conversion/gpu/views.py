@@ -76,7 +76,7 @@ def locate(lowering: Lowering, pointer: ir.Value) -> tuple[MemRef, ir.Value | No
 def view(source: MemRef, offset: ir.Value, scalar: ir.Type, count: ir.Value | int) -> View:
     """`count` scalars that start `offset` bytes into a memref of bytes, or into a view of one."""
     if isinstance(source, View):
-        source, offset = source.source, arith("addi", source.offset, offset)
+        offset, source = arith("addi", source.offset, offset), source.source
     extent, sizes = (count, []) if isinstance(count, int) else (DYNAMIC, [count])
     type_ = ir.MemRefType.get([extent], scalar, memory_space=source.memref.type.memory_space)
     return View(build.value("memref.view", [source.memref, offset, *sizes], type_), source, offset)
