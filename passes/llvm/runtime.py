@@ -48,6 +48,12 @@ def _restore_promises(function: Op) -> None:
     function.attributes["arg_attrs"] = attributes.encode(described)
 
 
+def _holds_bfloat16(module: Op) -> bool:
+    sources = ("load", "intr.masked.load", "intr.masked.gather", "bitcast", "mlir.constant")
+    ops = native.find(module, *(f"llvm.{name}" for name in sources))
+    return any("bf16" in str(type_) for type_ in {op.result.type for op in ops})
+
+
 @module_pass("tir-link-runtime")
 def link_runtime(module: Op) -> None:
     """Add the thread launcher and the workspace allocator, and restore `noalias` on arguments."""
@@ -61,5 +67,5 @@ def link_runtime(module: Op) -> None:
         link(module, _source("threads"))
     if present.keys() & {"TVMBackendAllocWorkspace", "TVMBackendFreeWorkspace"}:
         link(module, _source("workspace"))
-    if "bf16" in module.get_asm(assume_verified=True):
+    if _holds_bfloat16(module):
         link(module, _source("bfloat16"))
