@@ -12,7 +12,7 @@ from ..analysis.indices import Indices
 from ..analysis.linear import Atom, Linear
 from ..core import query, types
 
-_LANE_WISE = frozenset(
+LANE_WISE = frozenset(
     f"tir.{name}"
     for names in (
         "add sub mul div mod floordiv floormod min max shl shr bitand bitor bitxor bitnot",
@@ -127,7 +127,7 @@ class Lanes:
             if source in self.strides:
                 self.strides[result] = self.strides[source]
             return True
-        if op.operation.name not in _LANE_WISE:
+        if op.operation.name not in LANE_WISE:
             return False
         is_computable = (
             types.is_index(result.type)

@@ -1,0 +1,204 @@
+"""Sums of products, as tiles of accumulators that stay in registers for the whole reduction.
+
+    for each batch, block of columns and chunk of rows:          on threads
+      pack the block of `right` as panels [k][width]             stays in the second-level cache
+      for each tile of rows, for each panel:
+        for k: acc[r][v] += broadcast(left[r, k]) * panel[k][v]
+        store the epilogue of each acc
+
+Rows past the end repeat the last row and are not stored. A vector past the end is moved back.
+"""
+
+from dataclasses import replace
+
+from mlir import ir
+
+from ...analysis.accesses import any_below
+from ...analysis.linear import Linear
+from ...core import build, query, types
+from ..stages.expressions import Node, Position, accesses, axes_in, extent_of, nominal, volume
+from ..stages.stage import Stage
+from .costs import covered
+from .loops import ENOUGH_TASKS, Code
+from .maps import emit_map
+from .reductions import emit_reduction, wrapping
+from .tiling import MIN_ROWS, Tiling
+from .values import Point
+
+_MAX_BLOCK_COLUMNS = 128
+_MIN_CHUNK_ROWS = 192
+"""Each chunk packs the block again."""
+_NOMINAL_TERMS = 1024
+
+
+class _Contraction:
+    def __init__(self, code: Code, stage: Stage, tiling: Tiling) -> None:
+        assert stage.reduction
+        self._code, self._graph, self._stage, self._tiling = code, code.graph, stage, tiling
+        self._reduction, self._type = stage.reduction, stage.reduction.term.type
+        self._width = tiling.vectors * tiling.lanes
+        self.terms, self.rows = code.graph.size(stage.reduction.axes), code.graph.size(tiling.rows)
+        self._panels = code.graph.ceildiv(extent_of(tiling.column), self._width)
+        self._tiles = code.graph.ceildiv(self.rows, tiling.height)
+
+    def _divide(self) -> tuple[int, int]:
+        """The panels in a block and the tiles in a chunk."""
+        tiling, batches = self._tiling, volume(self._tiling.batch)
+        terms = self.terms.as_constant or _NOMINAL_TERMS
+        fitting = self._code.machine.cache_bytes // 3 // (terms * types.byte_size(self._type))
+        block = max(min(fitting, _MAX_BLOCK_COLUMNS) // self._width, 1)
+        chunk = covered(_MIN_CHUNK_ROWS, tiling.height)
+        panels, tiles = self._panels.as_constant, self._tiles.as_constant
+        chunks = 1
+        if tiles:
+            others = batches * covered(nominal(self._panels), block)
+            while others * chunks < ENOUGH_TASKS and tiles >= 2 * chunks * chunk:
+                chunks *= 2
+        if panels:
+            blocks = covered(panels, block)
+            while (
+                blocks < panels
+                and (tasks := batches * chunks * blocks) < ENOUGH_TASKS
+                and tasks % 4
+            ):
+                blocks += 1
+            block = covered(panels, blocks)
+        return block, covered(tiles, chunks) if tiles else 2 * chunk
+
+    def _column(self, panel: Linear, vector: Linear) -> Linear:
+        tiling, extent = self._tiling, extent_of(self._tiling.column)
+        number = panel * tiling.vectors + vector
+        if self._panels * self._width == extent:
+            return number * tiling.lanes
+        return self._code.start_of(number, tiling.lanes, extent)
+
+    def _row(self, number: Linear) -> Position:
+        extents = [extent_of(axis) for axis in self._tiling.rows]
+        return dict(zip(self._tiling.rows, self._graph.unravel(number, extents), strict=True))
+
+    def _packed(self, buffer: ir.Value, panel: Linear, column: Linear) -> Node:
+        step = panel
+        for axis in self._reduction.axes:
+            step = self._code.indices.multiply(step, extent_of(axis)) + Linear.of(axis)
+        return self._graph.read(buffer, self._type, step * self._width + column)
+
+    def _pack(self, buffer: ir.Value, batch: Position, first: Linear, count: Linear) -> None:
+        graph, tiling = self._graph, self._tiling
+        panel, vector, lane = map(any_below, (count, Linear(tiling.vectors), Linear(tiling.lanes)))
+        position = {**batch, tiling.column: self._column(first + panel, vector) + lane}
+        # Follow the source through memory.
+        reads = accesses(tiling.right)
+        is_by_rows = all(graph.stride(node.form, tiling.column) in (0, 1, 2) for node in reads)
+        columns, terms = axes_in([panel, vector]), self._reduction.axes
+        axes = (terms + columns if is_by_rows else columns + terms) + axes_in([lane])
+        target = self._packed(buffer, panel, vector * tiling.lanes + lane)
+        emit_map(
+            self._code, Stage("pack", (), axes, target, graph.substituter(position)(tiling.right))
+        )
+
+    def _accumulate(
+        self, packed: ir.Value, batch: Position, top: Linear, panel: Linear
+    ) -> ir.Value:
+        """A buffer with the sums of one tile."""
+        code, tiling, lanes = self._code, self._tiling, self._tiling.lanes
+        init, type_ = self._reduction.init, wrapping(self._type)
+        start = build.const(-0.0, self._type) if init.leaves else Point(code, {}).vector(init)
+        start = build.broadcast(build.cast(start, type_), lanes)
+        size = Linear(tiling.height * self._width)
+        slots = [Linear(offset) for offset in range(0, size.constant, lanes)]
+        # LLVM keeps a buffer in registers only if all its indices are constant.
+        registers, sums = code.scratch("acc", size, type_), code.scratch("sums", size, type_)
+        for slot in slots:
+            code.store(start, registers, slot)
+        is_ragged = self._tiles * tiling.height != self.rows
+        rows = [top + row for row in range(tiling.height)]
+        rows[1:] = (
+            code.indices.minimum(row, self.rows - 1) if is_ragged else row for row in rows[1:]
+        )
+        with code.loops([extent_of(axis) for axis in self._reduction.axes]) as steps:
+            position = {**batch, **dict(zip(self._reduction.axes, steps, strict=True))}
+            line = code.indices.substitute(self._packed(packed, panel, Linear()).form, position)
+            rights = [
+                code.load(packed, line + column, self._type, lanes)
+                for column in range(0, self._width, lanes)
+            ]
+            remaining = iter(slots)
+            for row in rows:
+                left = Point(code, {**position, **self._row(row)}).vector(tiling.left)
+                left = build.broadcast(left, lanes)
+                for right, slot in zip(rights, remaining, strict=False):
+                    product = build.cast(build.binary("mul", left, right), start.type)
+                    so_far = code.load(registers, slot, type_, lanes)
+                    code.store(build.binary("add", so_far, product), registers, slot)
+        for slot in slots:
+            code.store(code.load(registers, slot, type_, lanes), sums, slot)
+        return sums
+
+    def _finish(self, sums: ir.Value, batch: Position, top: Linear, panel: Linear) -> None:
+        code, tiling, lanes = self._code, self._tiling, self._tiling.lanes
+        height = code.indices.minimum(Linear(tiling.height), self.rows - top)
+        with code.loops([height, Linear(tiling.vectors)]) as (row, vector):
+            position = {**batch, **self._row(top + row), tiling.column: self._column(panel, vector)}
+            total = code.load(sums, row * self._width + vector * lanes, wrapping(self._type), lanes)
+            if (init := self._reduction.init).leaves:
+                start = Point(code, position, tiling.column, lanes).vector(init)
+                total = build.binary("add", build.cast(start, total.type), total)
+            total = build.cast(total, types.with_lanes(self._type, lanes))
+            point = Point(
+                code, position, tiling.column, lanes, {self._graph.total(self._type): total}
+            )
+            point.store(self._stage.target, point.vector(self._stage.value))
+
+    def emit(self) -> None:
+        code, graph, tiling = self._code, self._graph, self._tiling
+        block, chunk = self._divide()
+        extents = [
+            *map(extent_of, tiling.batch),
+            graph.ceildiv(self._tiles, chunk),
+            graph.ceildiv(self._panels, block),
+        ]
+        cycles = tiling.cycles * block * self._width * chunk * tiling.height
+        with code.tasks(extents, cycles, self.terms) as (*outer, chunk_number, block_number):
+            batch = dict(zip(tiling.batch, outer, strict=True))
+            first_panel, first_tile = block_number * block, chunk_number * chunk
+            panels = code.indices.minimum(Linear(block), self._panels - first_panel)
+            tiles = code.indices.minimum(Linear(chunk), self._tiles - first_tile)
+            packed = code.scratch("packed", self.terms * (block * self._width), self._type)
+            self._pack(packed, batch, first_panel, panels)
+            with code.loops([tiles, panels]) as (tile, panel):
+                top = (first_tile + tile) * tiling.height
+                sums = self._accumulate(packed, batch, top, panel)
+                self._finish(sums, batch, top, first_panel + panel)
+
+
+def _convert_ahead(code: Code, tiling: Tiling) -> Tiling:
+    """Cast the whole of the left operand once, so that tiles can broadcast it from memory."""
+    graph, left = code.graph, tiling.left
+    if left.kind != "tir.cast" or (read := left.operands[0]).kind != "read" or read.operands:
+        return tiling
+    definition, size = query.definer(read.source), graph.product(graph.shape(read.source))
+    used = volume(leaf for leaf in read.leaves if leaf.value is None)
+    if len(definition.strides) or len(definition.offset) or (size.as_constant or 0) > 4 * used:
+        return tiling
+    converted, element = code.scratch("converted", size, left.type), any_below(size)
+    value = graph.rebuild(left, [graph.read(read.source, read.type, element)], Linear())
+    emit_map(
+        code,
+        Stage("convert", (), axes_in([element]), graph.read(converted, left.type, element), value),
+    )
+    return replace(tiling, left=graph.read(converted, left.type, read.form))
+
+
+def emit_contraction(code: Code, stage: Stage, tiling: Tiling) -> None:
+    """For a flat stage. Symbolic sizes that turn out too small take a plain reduction."""
+    assert stage.reduction
+    graph = code.graph
+    code.either(
+        [
+            extent_of(tiling.column) - tiling.lanes,
+            graph.size(tiling.rows) - MIN_ROWS,
+            graph.size(stage.reduction.axes + tiling.batch) - 1,
+        ],
+        lambda: _Contraction(code, stage, _convert_ahead(code, tiling)).emit(),
+        lambda: emit_reduction(code, stage),
+    )

@@ -1,0 +1,179 @@
+"""Stages without a reduction: vectors along the last axis.
+
+    for i, v in ceil(n / 8): j = min(v * 8, n - 8) ; B[i, j : j + 8] = f(A[i, j : j + 8])
+
+The last vector overlaps the one before it, so there is no code for a tail.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from mlir import ir
+
+from ...analysis.accesses import any_below
+from ...analysis.bounds import is_nonnegative
+from ...analysis.linear import Atom, Linear
+from ..stages.expressions import Graph, Node, axes_in, extent_of, nominal, walk
+from ..stages.stage import Stage, merge_axes
+from .costs import full_lanes, lanes_along, vector_cycles
+from .loops import Code
+from .values import Point, shuffle
+
+_MAX_SEGMENTS = 8
+_MAX_TILE = 8
+_MAX_TRANSPOSED = 3
+_TILES_IN_A_BAND = 4
+_MEMORY_CYCLES = 2
+
+
+def _cycles(code: Code, stage: Stage, lanes: int) -> float:
+    roots = [stage.target, stage.value]
+    return vector_cycles(code.graph, roots, stage.axes[-1], lanes) + _MEMORY_CYCLES * (lanes > 1)
+
+
+def _emit_vectors(code: Code, stage: Stage, lanes: int) -> None:
+    *outer, last = stage.axes
+    extent = extent_of(last)
+    extents = [*map(extent_of, outer), code.graph.ceildiv(extent, lanes)]
+    with code.tasks(extents, _cycles(code, stage, lanes)) as position:
+        position[-1] = code.start_of(position[-1], lanes, extent)
+        point = Point(code, dict(zip(stage.axes, position, strict=True)), last, lanes)
+        point.store(stage.target, point.vector(stage.value))
+
+
+def _emit_scalars(code: Code, stage: Stage) -> None:
+    with code.loops([extent_of(axis) for axis in stage.axes]) as position:
+        point = Point(code, dict(zip(stage.axes, position, strict=True)))
+        point.store(stage.target, point.vector(stage.value))
+
+
+def _transpose(vectors: Sequence[ir.Value]) -> list[ir.Value]:
+    """Swap the blocks off the diagonal, from the largest blocks to single elements."""
+    rows, size = list(vectors), len(vectors)
+    for half in (size >> shift for shift in range(1, size.bit_length())):
+        upper = [lane + size - half if lane & half else lane for lane in range(size)]
+        for row in range(size):
+            if not row & half:
+                pair = [rows[row], rows[row + half]]
+                rows[row] = shuffle(pair, upper)
+                rows[row + half] = shuffle(pair, [lane + half for lane in upper])
+    return rows
+
+
+def transposed_reads(graph: Graph, stage: Stage) -> tuple[Atom, list[Node]] | None:
+    """An axis other than the last, and the reads that are contiguous only along it."""
+    nodes = walk(stage.value)
+    if any(node.kind == "choice" for node in nodes):
+        return None  # A tile is read whole, so no read may be guarded.
+    strided = [
+        node
+        for node in nodes
+        if node.kind == "read"
+        and not node.operands
+        and graph.stride(node.form, stage.axes[-1]) not in (None, -1, 0, 1, 2)
+    ]
+    for axis in stage.axes[-2::-1]:
+        reads = [node for node in strided if graph.stride(node.form, axis) == 1]
+        if reads and nominal(extent_of(axis)) >= 4:
+            return axis, reads[:_MAX_TRANSPOSED]
+    return None
+
+
+def _emit_tiles(code: Code, stage: Stage, across: Atom, reads: Sequence[Node], size: int) -> None:
+    """Square tiles that are read along `across`, turned in registers, and stored along the last."""
+    graph, last = code.graph, stage.axes[-1]
+    others = [axis for axis in stage.axes[:-1] if axis is not across]
+    rows, columns = (graph.ceildiv(extent_of(axis), size) for axis in (across, last))
+    # Neighbouring tiles use up the cache lines that the first of them has fetched.
+    band = 1 if columns == 1 else min(_TILES_IN_A_BAND, nominal(rows))
+    extents = [*map(extent_of, others), graph.ceildiv(rows, band), columns]
+    cycles = (len(reads) * 4 + _MEMORY_CYCLES) * size * band
+    with (
+        code.tasks(extents, cycles) as (*outer, strip, column),
+        code.loop(code.indices.minimum(Linear(band), rows - strip * band)) as step,
+    ):
+        position = dict(zip(others, outer, strict=True))
+        top = code.start_of(strip * band + step, size, extent_of(across))
+        left = code.start_of(column, size, extent_of(last))
+        tiles = {node: code.scratch("tile", Linear(size * size), node.type) for node in reads}
+        for node, tile in tiles.items():
+            points = (
+                Point(code, {**position, across: top, last: left + lane}, across, size)
+                for lane in range(size)
+            )
+            for row, vector in enumerate(_transpose([point.vector(node) for point in points])):
+                code.store(vector, tile, Linear(row * size))
+        with code.loop(Linear(size)) as line:
+            known = {n: code.load(tile, line * size, n.type, size) for n, tile in tiles.items()}
+            point = Point(code, {**position, across: top + line, last: left}, last, size, known)
+            point.store(stage.target, point.vector(stage.value))
+
+
+def _segments(graph: Graph, stage: Stage) -> list[Linear]:
+    """Rising bounds of the ranges of the last axis in which its tests do not change."""
+    last = stage.axes[-1]
+    bounds = [Linear(), extent_of(last)]
+    for node in walk(stage.value):
+        step = graph.stride(node.form, last) if node.kind == "test" else None
+        if step not in (1, -1) or len(bounds) > _MAX_SEGMENTS:
+            continue
+        rest = graph.indices.substitute(node.form, {last: Linear()})
+        cut = -rest if step == 1 else rest + 1
+        if cut in bounds or not cut.leaves.isdisjoint(stage.axes):
+            continue
+        for place, (low, high) in enumerate(pairwise(bounds), 1):
+            if all(is_nonnegative(graph.indices, gap) for gap in (cut - low, high - cut)):
+                bounds.insert(place, cut)
+                break
+    return bounds
+
+
+def _emit_segments(code: Code, stage: Stage, bounds: Sequence[Linear]) -> None:
+    *outer, last = stage.axes
+
+    def emit_row(row: Stage) -> None:
+        for low, high in pairwise(bounds):
+            step = any_below(high - low)
+            segment = row.at(code.graph, {last: low + step})
+            _emit_whole(code, replace(segment, axes=axes_in([step])))
+
+    if not outer:
+        emit_row(stage)
+        return
+    lanes = full_lanes(code.machine, [stage.target, stage.value])
+    cycles = _cycles(code, stage, lanes) / lanes
+    with code.tasks([extent_of(axis) for axis in outer], cycles, extent_of(last)) as position:
+        emit_row(stage.at(code.graph, dict(zip(outer, position, strict=True))))
+
+
+def _emit_whole(code: Code, stage: Stage) -> None:
+    if not stage.axes:
+        _emit_scalars(code, stage)
+        return
+    last = stage.axes[-1]
+    lanes = lanes_along(code.machine, [stage.target, stage.value], last)
+    found = transposed_reads(code.graph, stage) if lanes > 1 else None
+    if found:
+        across, reads = found
+        size = min(lanes, _MAX_TILE, lanes_along(code.machine, reads, across))
+        code.either(
+            [extent_of(last) - size, extent_of(across) - size],
+            lambda: _emit_tiles(code, stage, across, reads, size),
+            lambda: _emit_scalars(code, stage),
+        )
+    else:
+        code.either(
+            [extent_of(last) - lanes] if lanes > 1 else [],
+            lambda: _emit_vectors(code, stage, lanes),
+            lambda: _emit_scalars(code, stage),
+        )
+
+
+def emit_map(code: Code, stage: Stage) -> None:
+    """For a flat stage."""
+    stage = merge_axes(code.graph, stage)
+    if stage.axes and len(bounds := _segments(code.graph, stage)) > 2:
+        _emit_segments(code, stage, bounds)
+    else:
+        _emit_whole(code, stage)

@@ -1,0 +1,202 @@
+"""Reductions, with vectors along a reduced axis or across a spatial one.
+
+along:   for i { acc[0..4] = 0 ; for k { acc[u] += A[i, k + 8u : +8] } ; B[i] = sum(acc) }
+across:  for j { acc[0..4] = 0 ; for k { acc[u] += A[k, j + 8u : +8] } ; B[j + 8u : +8] = acc[u] }
+
+Only the first changes the order of the terms.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import reduce
+
+from mlir import ir
+
+from ...analysis.linear import Atom, Linear
+from ...core import build, types
+from ..machine import Machine
+from ..stages.expressions import Graph, Position, arithmetic_cost, extent_of, nominal, volume
+from ..stages.stage import Stage, merge_axes
+from .costs import covered, is_narrow_float, lanes_along, vector_cycles
+from .loops import Code
+from .values import Point, shuffle
+
+_ACCUMULATORS = 4
+_LATENCY = 4
+_SHORT_REDUCTION = 16
+"""The processor overlaps chains of this length by itself."""
+_LONG_REDUCTION = 64
+_STRIP_BYTES = 4096
+_LARGE_EXPRESSION = 12
+_IDENTITIES = {"tir.add": -0.0, "tir.mul": 1, "tir.bitxor": 0}
+"""The other combiners are idempotent, so the initial value serves."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    axis: Atom | None
+    lanes: int
+    cycles: float
+    """For each term."""
+
+
+def plan_reduction(graph: Graph, machine: Machine, stage: Stage) -> Plan:
+    """For a flat stage."""
+    reduction = stage.reduction
+    assert reduction
+    terms, ends = volume(reduction.axes), [stage.target, stage.value, reduction.init]
+    plans = [Plan(None, 1, _LATENCY + arithmetic_cost(reduction.term))]
+    # Narrow floats round so much that another order would give a visibly different sum.
+    keeps_order = is_narrow_float(reduction.term.type) and reduction.combiner in _IDENTITIES
+    for axis in (stage.axes if keeps_order else stage.all_axes)[::-1]:
+        is_along = axis in reduction.axes
+        roots = [reduction.term, graph.total(reduction.term.type)]
+        if (lanes := lanes_along(machine, roots if is_along else roots + ends, axis)) == 1:
+            continue
+        extent = nominal(extent_of(axis))
+        share = covered(extent, lanes) / extent
+        step = (vector_cycles(graph, [reduction.term], axis, lanes) + 0.5) * share
+        end = 2 * _LATENCY if is_along else vector_cycles(graph, ends, axis, lanes) * share
+        plans.append(Plan(axis, lanes, step + end / terms))
+    return min(plans, key=lambda plan: plan.cycles)
+
+
+def _finish(
+    code: Code, stage: Stage, position: Position, axis: Atom | None, total: ir.Value
+) -> None:
+    known = {code.graph.total(types.scalar_of(total.type)): total}
+    point = Point(code, position, axis, types.lanes(total.type), known)
+    point.store(stage.target, point.vector(stage.value))
+
+
+def _combine(combiner: str, lhs: ir.Value, rhs: ir.Value) -> ir.Value:
+    return build.value(combiner, [lhs, rhs], lhs.type)
+
+
+def _emit_across(code: Code, stage: Stage, axis: Atom | None, lanes: int, cycles: float) -> None:
+    graph, reduction = code.graph, stage.reduction
+    assert reduction
+    type_, terms = reduction.term.type, volume(reduction.axes)
+    extent = extent_of(axis) if axis else Linear(1)
+    vectors, others = graph.ceildiv(extent, lanes), [a for a in stage.axes if a is not axis]
+    available = covered(nominal(extent), lanes)
+    # Many long rows are read as streams, into accumulators that stay in the cache.
+    in_memory = terms >= _LONG_REDUCTION and available > 2 * _ACCUMULATORS
+    if in_memory:
+        most = _STRIP_BYTES // (lanes * types.byte_size(type_))
+    else:
+        is_large = arithmetic_cost(*stage.expressions) > 2 * _LARGE_EXPRESSION
+        is_single = terms <= _SHORT_REDUCTION or is_large or is_narrow_float(type_)
+        most = 1 if is_single else _ACCUMULATORS
+    count = most if extent.terms else covered(available, covered(available, most))
+    extents = [*map(extent_of, others), graph.ceildiv(vectors, count)]
+    with code.tasks(extents, cycles * lanes * count, graph.size(reduction.axes)) as (*outer, group):
+        sums = code.scratch("partial", Linear(count * lanes), type_)
+
+        def each_vector() -> Iterator[tuple[Linear, Position]]:
+            def place(slot: Linear) -> tuple[Linear, Position]:
+                start = {axis: code.start_of(group * count + slot, lanes, extent)} if axis else {}
+                return slot * lanes, {**dict(zip(others, outer, strict=True)), **start}
+
+            if in_memory:
+                with code.loop(
+                    code.indices.minimum(Linear(count), vectors - group * count)
+                ) as slot:
+                    yield place(slot)
+            else:
+                yield from (place(Linear(slot)) for slot in range(count))
+
+        for offset, position in each_vector():
+            code.store(Point(code, position, axis, lanes).vector(reduction.init), sums, offset)
+        with code.loops([extent_of(reduced) for reduced in reduction.axes]) as steps:
+            inner = dict(zip(reduction.axes, steps, strict=True))
+            for offset, position in each_vector():
+                term = Point(code, {**position, **inner}, axis, lanes).vector(reduction.term)
+                so_far = code.load(sums, offset, type_, lanes)
+                code.store(_combine(reduction.combiner, so_far, term), sums, offset)
+        for offset, position in each_vector():
+            _finish(code, stage, position, axis, code.load(sums, offset, type_, lanes))
+
+
+def wrapping(type_: ir.Type) -> ir.Type:
+    """A type for partial sums, which may overflow although the sum in its own order does not."""
+    return ir.IntegerType.get_unsigned(type_.width) if types.is_index(type_) else type_
+
+
+def _emit_along(code: Code, stage: Stage, axis: Atom, lanes: int, cycles: float) -> None:
+    graph, reduction = code.graph, stage.reduction
+    assert reduction
+    combiner, extent = reduction.combiner, extent_of(axis)
+    type_ = wrapping(reduction.term.type) if combiner in _IDENTITIES else reduction.term.type
+    wide, others = types.with_lanes(type_, lanes), [a for a in reduction.axes if a is not axis]
+    most = 2 if arithmetic_cost(reduction.term) > _LARGE_EXPRESSION else _ACCUMULATORS
+    count = min(most, nominal(extent) // lanes)
+    vectors = code.indices.floordiv(extent, Linear(lanes))
+    groups = code.indices.floordiv(vectors, Linear(count))
+    with code.tasks(
+        [extent_of(a) for a in stage.axes], cycles, graph.size(reduction.axes)
+    ) as outer:
+        position = dict(zip(stage.axes, outer, strict=True))
+        init = build.cast(Point(code, position).vector(reduction.init), type_)
+        neutral = build.const(_IDENTITIES[combiner], type_) if combiner in _IDENTITIES else init
+        neutral = build.broadcast(neutral, lanes)
+        sums = code.scratch("partial", Linear(count * lanes), type_)
+        for slot in range(count):
+            code.store(neutral, sums, Linear(slot * lanes))
+        with code.loops([extent_of(other) for other in others]) as steps:
+            row = {**position, **dict(zip(others, steps, strict=True))}
+
+            def add(slot: int, start: Linear, fresh: ir.Value | None = None) -> None:
+                term = Point(code, {**row, axis: start}, axis, lanes).vector(reduction.term)
+                term = build.cast(term, wide)
+                term = term if fresh is None else build.select(fresh, term, neutral)
+                so_far = code.load(sums, Linear(slot * lanes), type_, lanes)
+                code.store(_combine(combiner, so_far, term), sums, Linear(slot * lanes))
+
+            with code.loop(groups) as group:
+                for slot in range(count):
+                    add(slot, (group * count + slot) * lanes)
+            if (left := vectors - groups * count) != 0:
+                with code.loop(left) as vector:
+                    add(0, (groups * count + vector) * lanes)
+            if (tail := extent - vectors * lanes) != 0:
+                # The last vector ends with the row, and drops the lanes that were counted.
+                counted = build.cast(code.index(-tail + lanes), types.integer(32))
+                fresh = build.compare("ge", build.ramp(build.i32(0), 1, lanes), counted)
+                add(count - 1, extent - lanes, fresh)
+        parts = [code.load(sums, Linear(slot * lanes), type_, lanes) for slot in range(count)]
+        total = reduce(lambda lhs, rhs: _combine(combiner, lhs, rhs), parts)
+        while (half := types.lanes(total.type) // 2) >= 1:
+            halves = (shuffle([total], range(first, first + half)) for first in (0, half))
+            total = _combine(combiner, *halves)
+        total = build.cast(_combine(combiner, init, total), reduction.term.type)
+        _finish(code, stage, position, None, total)
+
+
+def unless_empty(code: Code, stage: Stage, emit: Callable[[], None]) -> None:
+    """A block whose reduction has no terms does not even run its init."""
+    assert stage.reduction
+    terms = code.graph.size(stage.reduction.axes)
+    code.either([] if stage.reduction.may_run_empty else [terms - 1], emit, None)
+
+
+def emit_reduction(code: Code, stage: Stage) -> None:
+    """For a flat stage."""
+    stage = merge_axes(code.graph, stage)
+    plan = plan_reduction(code.graph, code.machine, stage)
+
+    def emit_scalars() -> None:
+        _emit_across(code, stage, None, 1, _LATENCY)
+
+    def emit_vectors() -> None:
+        if (axis := plan.axis) is None:
+            emit_scalars()
+            return
+        emit = _emit_across if axis in stage.axes else _emit_along
+        code.either(
+            [extent_of(axis) - plan.lanes],
+            lambda: emit(code, stage, axis, plan.lanes, plan.cycles),
+            emit_scalars,
+        )
+
+    unless_empty(code, stage, emit_vectors)

@@ -1,0 +1,178 @@
+"""Ops for an expression, at one position of its axes or at consecutive ones along an axis."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import pairwise
+
+from mlir import ir
+
+from ...analysis.linear import Atom, Linear
+from ...core import build, query, types
+from ...core.emit import emit
+from ..stages.expressions import Node, Position
+from .loops import Code
+
+
+def shuffle(vectors: Sequence[ir.Value], lanes: Sequence[int]) -> ir.Value:
+    type_ = types.with_lanes(vectors[0].type, len(lanes))
+    return build.value("tir.shuffle", vectors, type_, lanes=ir.DenseI32ArrayAttr.get(list(lanes)))
+
+
+def _gather(scalars: Sequence[ir.Value]) -> ir.Value:
+    return shuffle(scalars, range(len(scalars)))
+
+
+class Point:
+    """Evaluates at `position`, and with `lanes` above 1 at the next ones along `axis` too.
+
+    A value that is the same in all lanes stays a scalar. Nothing is evaluated that the scalar
+    code would not evaluate, except memory between two elements that are read.
+    """
+
+    def __init__(
+        self,
+        code: Code,
+        position: Position,
+        axis: Atom | None = None,
+        lanes: int = 1,
+        known: Mapping[Node, ir.Value] | None = None,
+    ) -> None:
+        self._code, self._position, self._lanes = code, position, lanes
+        self._axis = axis if lanes > 1 else None
+        self._known = known or {}
+        self._values = dict(self._known)
+
+    def scalar_or_vector(self, node: Node) -> ir.Value:
+        if (value := self._values.get(node)) is None:
+            value = self._values[node] = self._evaluate(node)
+        return value
+
+    def vector(self, node: Node) -> ir.Value:
+        return build.broadcast(self.scalar_or_vector(node), self._lanes)
+
+    def store(self, target: Node, value: ir.Value) -> None:
+        if target.kind == "load":
+            build.store(value, target.source, self._subscripts(target))
+            return
+        progression = self._progression(target.form)
+        assert progression, "a target is linear in its axes"
+        first, stride = progression
+        if self._axis is None or stride == 1:
+            self._code.store(value, target.source, first)
+        else:
+            lanes = build.ramp(self._code.index(first), self._code.index(stride), self._lanes)
+            build.store(value, self._code.flat(target.source), [lanes])
+
+    def _varies(self, node: Node) -> bool:
+        moving = (self._axis, self._code.graph.reduction)
+        return self._axis is not None and not node.leaves.isdisjoint(moving)
+
+    def _place(self, form: Linear) -> Linear:
+        return self._code.indices.substitute(form, self._position)
+
+    def _lane_position(self, lane: int) -> Position:
+        assert self._axis
+        return {**self._position, self._axis: self._position[self._axis] + lane}
+
+    def _lane_forms(self, form: Linear) -> list[Linear]:
+        substitute = self._code.indices.substitute
+        return [substitute(form, self._lane_position(lane)) for lane in range(self._lanes)]
+
+    def _progression(self, form: Linear) -> tuple[Linear, Linear] | None:
+        """The first lane of `form` and the step to the next, if all steps are the same."""
+        if self._axis is None:
+            return self._place(form), Linear()
+        if (stride := self._code.graph.stride(form, self._axis)) is not None:
+            return self._place(form), self._place(stride)
+        forms = self._lane_forms(form)
+        steps = {after - before for before, after in pairwise(forms)}
+        return (forms[0], steps.pop()) if len(steps) == 1 else None
+
+    def _lane_by_lane(self, node: Node) -> ir.Value:
+        scalars = []
+        for lane in range(self._lanes):
+            known = {key: shuffle([value], [lane]) for key, value in self._known.items()}
+            scalars.append(Point(self._code, self._lane_position(lane), known=known).vector(node))
+        return _gather(scalars)
+
+    def _integers(self, form: Linear, type_: ir.Type) -> ir.Value:
+        if (progression := self._progression(form)) is None:
+            return _gather([emit(lane, type_) for lane in self._lane_forms(form)])
+        first, stride = progression
+        base = emit(first, type_)
+        return base if stride == 0 else build.ramp(base, emit(stride, type_), self._lanes)
+
+    def _subscripts(self, load: Node) -> list[ir.Value]:
+        shape = query.definer(load.source).shape
+        return [
+            emit(self._place(index.form), extent.type)
+            if index.kind == "index"
+            else self.vector(index)
+            for index, extent in zip(load.operands, shape, strict=True)
+        ]
+
+    def _read(self, node: Node) -> ir.Value:
+        code, lanes = self._code, self._lanes
+        if any(map(self._varies, node.operands)):
+            return self._lane_by_lane(node)
+        computed = sum((code.indices.of(self.scalar_or_vector(x)) for x in node.operands), Linear())
+
+        def load(offset: Linear, count: int) -> ir.Value:
+            return code.load(node.source, offset + computed, node.type, count)
+
+        if (progression := self._progression(node.form)) is None:
+            forms = self._lane_forms(node.form)
+            distinct = list(dict.fromkeys(forms))
+            return shuffle([load(form, 1) for form in distinct], list(map(distinct.index, forms)))
+        first, stride = progression
+        if stride in (0, 1):
+            return load(first, lanes if stride == 1 else 1)
+        if stride == -1:
+            return shuffle([load(first - (lanes - 1), lanes)], range(lanes)[::-1])
+        if stride == 2:
+            # The second half ends with the last element that is wanted.
+            halves = [load(first, lanes), load(first + (lanes - 1), lanes)]
+            return shuffle(halves, [2 * lane + (2 * lane >= lanes) for lane in range(lanes)])
+        index = build.ramp(code.index(first + computed), code.index(stride), lanes)
+        return build.load(code.flat(node.source), [index], type_=types.with_lanes(node.type, lanes))
+
+    def _choose(self, node: Node) -> ir.Value:
+        condition, *sides = node.operands
+        if self._varies(condition):
+            return self._lane_by_lane(node)
+        lanes = self._lanes if self._varies(node) else 1
+
+        def evaluate(side: Node) -> ir.Value:
+            outside = dict(self._values)
+            value = build.broadcast(self.scalar_or_vector(side), lanes)
+            self._values = outside
+            return value
+
+        return build.if_then_else(
+            self.scalar_or_vector(condition),
+            types.with_lanes(node.type, lanes),
+            *(partial(evaluate, side) for side in sides),
+        )
+
+    def _evaluate(self, node: Node) -> ir.Value:
+        match node.kind:
+            case "value":
+                return node.source
+            case "index":
+                return self._integers(node.form, node.type)
+            case "test":
+                is_narrow = max(map(abs, node.form.bounds)) < 1 << 30
+                gap = self._integers(node.form, types.integer(32 if is_narrow else 64))
+                return build.compare("ge", gap, 0)
+            case "load":
+                return build.load(node.source, self._subscripts(node), type_=node.type)
+            case "read":
+                return self._read(node)
+            case "choice":
+                return self._choose(node)
+        operands = [self.scalar_or_vector(operand) for operand in node.operands]
+        lanes = max(types.lanes(operand.type) for operand in operands)
+        operands = [build.broadcast(operand, lanes) for operand in operands]
+        return build.value(
+            node.kind, operands, types.with_lanes(node.type, lanes), **dict(node.source)
+        )

@@ -1,0 +1,34 @@
+"""Tile the blocks that sum products."""
+
+from ...dialect.native import Op
+from ..core.registry import module_pass
+from .codegen.contractions import emit_contraction
+from .codegen.loops import Code
+from .codegen.tiling import choose_tiling
+from .stages.fusion import fuse_epilogue
+from .stages.runs import Run, transform_runs
+from .stages.stage import flatten, merge_axes
+
+
+def _tile(run: Run) -> None:
+    graph = run.graph
+    for stage in [stage for stage in run.stages if stage.reduction and run.is_alone(stage)]:
+        if choose_tiling(graph, run.machine, flatten(graph, stage)) is None:
+            continue
+        stage = fuse_epilogue(run, stage)
+        flat = merge_axes(graph, flatten(graph, stage))
+        if tiling := choose_tiling(graph, run.machine, flat):
+            with run.replacing([stage]), stage.origins[0].location:
+                emit_contraction(Code(graph, run.machine), flat, tiling)
+
+
+@module_pass("tir-tile-contractions")
+def tile_contractions(module: Op) -> None:
+    """On a CPU, tile each unscheduled block that sums products of two much-used factors.
+
+    Matrix products and convolutions of any layout qualify. One factor is packed in blocks that
+    fit the cache, and a tile of sums stays in vector registers for the whole reduction. An
+    elementwise block that is the only reader of the result is applied as the tile is stored.
+    Large products run on threads.
+    """
+    transform_runs(module, _tile)

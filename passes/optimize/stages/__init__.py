@@ -1,0 +1,1 @@
+"""Unscheduled blocks as formulas over their axes, and the ways in which these combine."""

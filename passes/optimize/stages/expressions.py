@@ -1,0 +1,235 @@
+"""Expressions of a stage's axes. They are cheap to rewrite, and become ops only at the end."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+from mlir import ir
+
+from ...analysis.accesses import any_below
+from ...analysis.bounds import is_nonnegative
+from ...analysis.indices import Indices
+from ...analysis.linear import Atom, Linear
+from ...core import query, types
+
+Position = Mapping[Atom, Linear]
+"""A value for each of some axes."""
+
+_NOMINAL_EXTENT = 256
+_COSTLY = {"tir.math": 12, "tir.div": 4, "tir.mod": 8, "tir.floordiv": 8, "tir.floormod": 8}
+DIVISIONS = ("tir.div", "tir.mod", "tir.floordiv", "tir.floormod")
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """A scalar. `Graph` makes one object for equal nodes, so compare with `is`.
+
+    | `kind`    | Meaning                                                                   |
+    |-----------|---------------------------------------------------------------------------|
+    | value     | `source`, an SSA value from outside the loops                             |
+    | index     | `form`                                                                    |
+    | test      | `form >= 0`                                                               |
+    | load      | the element of the buffer `source` at the indices `operands`              |
+    | read      | the element `form` of the flattened `source`, plus the operand if any     |
+    | total     | the result of the stage's reduction                                       |
+    | choice    | `tir.if_then_else`, which evaluates only the operand that it chooses      |
+    | tir.*     | that op, with the attributes `source`                                     |
+    """
+
+    kind: str
+    type: ir.Type
+    operands: tuple["Node", ...]
+    form: Linear
+    source: Any
+    leaves: frozenset[Atom]
+
+    @property
+    def is_access(self) -> bool:
+        return self.kind in ("load", "read")
+
+
+def extent_of(axis: Atom) -> Linear:
+    assert axis.limits
+    return axis.limits[1] + 1
+
+
+def nominal(extent: Linear) -> int:
+    """The size that cost estimates assume."""
+    if (known := extent.as_constant) is not None:
+        return known
+    return int(min(extent.bounds[1], _NOMINAL_EXTENT))
+
+
+def volume(axes: Iterable[Atom]) -> int:
+    return reduce(lambda total, axis: total * nominal(extent_of(axis)), axes, 1)
+
+
+def axes_in(forms: Iterable[Linear]) -> tuple[Atom, ...]:
+    """The axes among what `any_below` gave, which makes none for an extent of 1."""
+    return tuple(axis for form in forms if (axis := form.as_atom))
+
+
+def can_trap(form: Linear) -> bool:
+    divisors = (atom.operands[1] for atom in form.atoms() if atom.kind.startswith("floor"))
+    return any((divisor.as_constant or 0) <= 0 for divisor in divisors)
+
+
+def walk(*roots: Node) -> list[Node]:
+    """Each node once, users first."""
+    seen: dict[Node, None] = {}
+    pending = list(roots)
+    while pending:
+        if (node := pending.pop()) not in seen:
+            seen[node] = None
+            pending.extend(node.operands)
+    return list(seen)
+
+
+def accesses(*roots: Node) -> list[Node]:
+    return [node for node in walk(*roots) if node.is_access]
+
+
+def arithmetic_cost(*roots: Node) -> int:
+    """Roughly the instructions that are not loads."""
+    return sum(
+        _COSTLY.get(n.kind, 1) for n in walk(*roots) if n.kind.startswith(("tir.", "choice"))
+    )
+
+
+def _truth(node: Node) -> bool | None:
+    if node.kind == "test" and not node.form.terms:
+        return node.form.constant >= 0
+    return None
+
+
+class Graph:
+    """Makes and rewrites nodes. Like `Indices`, it must not outlive an op that it has seen."""
+
+    def __init__(self) -> None:
+        self.indices = Indices()
+        self._nodes: dict[tuple[Any, ...], Node] = {}
+        self._strides: dict[tuple[Linear, Atom], Linear | None] = {}
+        (self.reduction,) = any_below(None).leaves
+        """A leaf of every node that depends on a total."""
+
+    def _node(
+        self,
+        kind: str,
+        type_: ir.Type,
+        operands: tuple[Node, ...] = (),
+        form: Linear = Linear(),  # noqa: B008  (it is immutable)
+        source: Any = None,
+    ) -> Node:
+        key = (kind, type_, operands, form, source)
+        if (node := self._nodes.get(key)) is None:
+            leaves = form.leaves.union(*(operand.leaves for operand in operands))
+            node = self._nodes[key] = Node(kind, type_, operands, form, source, leaves)
+        return node
+
+    def value(self, source: ir.Value) -> Node:
+        return self._node("value", source.type, source=source)
+
+    def index(self, form: Linear, type_: ir.Type | None = None) -> Node:
+        return self._node("index", type_ or types.integer(64), form=form)
+
+    def test(self, form: Linear) -> Node:
+        if is_nonnegative(self.indices, form):
+            form = Linear()
+        elif is_nonnegative(self.indices, -form - 1):
+            form = Linear(-1)
+        return self._node("test", types.integer(1), form=form)
+
+    def load(self, buffer: ir.Value, type_: ir.Type, indices: Sequence[Node]) -> Node:
+        wide = (self.index(index.form) if index.kind == "index" else index for index in indices)
+        return self._node("load", type_, tuple(wide), source=buffer)
+
+    def read(self, buffer: ir.Value, type_: ir.Type, offset: Linear, *computed: Node) -> Node:
+        return self._node("read", type_, computed, offset, buffer)
+
+    def total(self, type_: ir.Type) -> Node:
+        return self._node("total", type_, form=Linear.of(self.reduction))
+
+    def apply(self, kind: str, type_: ir.Type, *operands: Node, attributes: Any = ()) -> Node:
+        """An op or a choice, folded where a test has been decided."""
+        first = _truth(operands[0])
+        if kind in ("choice", "tir.select") and first is not None:
+            return operands[1 if first else 2]
+        if kind == "tir.not" and operands[0].kind == "test":
+            return self.test(-operands[0].form - 1)
+        if kind in ("tir.and", "tir.or"):
+            for known, other in (operands, operands[::-1]):
+                if (truth := _truth(known)) is not None:
+                    return other if truth == (kind == "tir.and") else known
+        if kind == "tir.cast" and operands[0].type == type_:
+            return operands[0]
+        return self._node(kind, type_, operands, source=attributes)
+
+    def rebuild(self, node: Node, operands: Sequence[Node], form: Linear) -> Node:
+        if node.kind == "test":
+            return self.test(form)
+        if node.kind == "load":
+            return self.load(node.source, node.type, operands)
+        if node.kind in ("value", "index", "read", "total"):
+            return self._node(node.kind, node.type, tuple(operands), form, node.source)
+        return self.apply(node.kind, node.type, *operands, attributes=node.source)
+
+    def rewriter(self, change: Callable[[Node], Node]) -> Callable[[Node], Node]:
+        """A function that offers `change` each node of an expression, operands first."""
+        done: dict[Node, Node] = {}
+
+        def visit(node: Node) -> Node:
+            if (result := done.get(node)) is None:
+                operands = tuple(map(visit, node.operands))
+                same = operands == node.operands
+                result = change(node if same else self.rebuild(node, operands, node.form))
+                done[node] = result
+            return result
+
+        return visit
+
+    def substituter(self, position: Position) -> Callable[[Node], Node]:
+        """A function that moves expressions to `position`."""
+
+        def move(node: Node) -> Node:
+            if node.form.leaves.isdisjoint(position):
+                return node
+            return self.rebuild(node, node.operands, self.indices.substitute(node.form, position))
+
+        return self.rewriter(move)
+
+    # Index forms
+
+    def product(self, factors: Iterable[Linear]) -> Linear:
+        return reduce(self.indices.multiply, factors, Linear(1))
+
+    def size(self, axes: Iterable[Atom]) -> Linear:
+        return self.product(map(extent_of, axes))
+
+    def ceildiv(self, form: Linear, divisor: int) -> Linear:
+        return self.indices.floordiv(form + (divisor - 1), Linear(divisor))
+
+    def shape(self, buffer: ir.Value) -> list[Linear]:
+        return [self.count(extent) for extent in query.definer(buffer).shape]
+
+    def count(self, extent: ir.Value) -> Linear:
+        """How often a loop of this extent runs."""
+        return self.indices.maximum(self.indices.of(extent), Linear())
+
+    def unravel(self, number: Linear, extents: Sequence[Linear]) -> list[Linear]:
+        """The position with this row-major `number`."""
+        position = []
+        for extent in extents[:0:-1]:
+            position.append(self.indices.floormod(number, extent))
+            number = self.indices.floordiv(number, extent)
+        return [number, *position[::-1]] if extents else []
+
+    def stride(self, form: Linear, axis: Atom) -> Linear | None:
+        """What `form` gains with each step along `axis`, if that is always the same."""
+        if not any(axis in atom.leaves and atom is not axis for atom in form.terms):
+            return Linear(form.terms.get(axis, 0))
+        if (form, axis) not in self._strides:
+            first, second = (self.indices.substitute(form, {axis: Linear(n)}) for n in (0, 1))
+            is_linear = form == first + self.indices.multiply(Linear.of(axis), second - first)
+            self._strides[form, axis] = second - first if is_linear else None
+        return self._strides[form, axis]

@@ -1,0 +1,170 @@
+"""A loop nest that gives each element of one buffer a value, which it computes from others."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from mlir import ir
+
+from ....dialect.native import Op
+from ...analysis import layouts
+from ...analysis.accesses import any_below
+from ...analysis.bounds import is_nonnegative
+from ...analysis.linear import Atom, Linear
+from ...core import query, types
+from .expressions import (
+    DIVISIONS,
+    Graph,
+    Node,
+    Position,
+    accesses,
+    axes_in,
+    can_trap,
+    extent_of,
+    walk,
+)
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """`init`, combined by the op `combiner` with `term` at every position of `axes`."""
+
+    axes: tuple[Atom, ...]
+    combiner: str
+    init: Node
+    term: Node
+    may_run_empty: bool = False
+    """Whether the stage may store although the reduction has no terms. A block does not."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """`target = value` at every position of `axes`.
+
+    Different positions have different targets, and nothing that the stage reads overlaps them.
+    So positions may be visited in any order, at once, or more than once.
+    """
+
+    name: str
+    origins: tuple[Op, ...]
+    """The loop nests that this stands for."""
+    axes: tuple[Atom, ...]
+    target: Node
+    value: Node
+    reduction: Reduction | None = None
+
+    @property
+    def output(self) -> ir.Value:
+        return self.target.source
+
+    @property
+    def all_axes(self) -> tuple[Atom, ...]:
+        return self.axes + (self.reduction.axes if self.reduction else ())
+
+    @property
+    def expressions(self) -> list[Node]:
+        inner = [self.reduction.init, self.reduction.term] if self.reduction else []
+        return [self.value, *inner]
+
+    @property
+    def inputs(self) -> list[Node]:
+        return accesses(*self.expressions)
+
+    def map(self, change: Callable[[Node], Node]) -> "Stage":
+        inner = self.reduction
+        if inner:
+            inner = replace(inner, init=change(inner.init), term=change(inner.term))
+        return replace(self, target=change(self.target), value=change(self.value), reduction=inner)
+
+    def at(self, graph: Graph, position: Position) -> "Stage":
+        """The part of the stage in which some of its axes are fixed."""
+        moved = self.map(graph.substituter(position))
+        return replace(moved, axes=tuple(axis for axis in self.axes if axis not in position))
+
+
+def fills_output(graph: Graph, stage: Stage) -> bool:
+    """Whether the stage stores to every element of its buffer."""
+    return all(
+        extent_of(axis) == extent
+        if (axis := index.form.as_atom) in stage.axes and axis
+        else index.form == 0 and extent == 1
+        for index, extent in zip(stage.target.operands, graph.shape(stage.output), strict=True)
+    )
+
+
+def producing(stage: Stage, load: Node) -> Position:
+    """Where a stage that fills its output computes what `load` reads."""
+    return {
+        axis: index.form
+        for own, index in zip(stage.target.operands, load.operands, strict=True)
+        if (axis := own.form.as_atom)
+    }
+
+
+def _is_harmless(graph: Graph, node: Node) -> bool:
+    """Whether `node` itself can be evaluated anywhere in the stage."""
+    if node.kind == "load":
+        return all(
+            index.kind == "index"
+            and is_nonnegative(graph.indices, index.form)
+            and is_nonnegative(graph.indices, extent - index.form - 1)
+            for index, extent in zip(node.operands, graph.shape(node.source), strict=True)
+        )
+    if node.kind in DIVISIONS and types.is_integer(node.type):
+        divisor = node.operands[1]
+        return divisor.kind == "value" and (query.constant(divisor.source) or 0) > 0
+    return not can_trap(node.form)
+
+
+def flatten_load(graph: Graph, load: Node) -> Node:
+    known = [index.form if index.kind == "index" else Linear() for index in load.operands]
+    wide, computed = types.integer(64), []
+    if any(index.kind != "index" for index in load.operands):
+        strides = layouts.strides_of(graph.indices, load.source)
+        for index, stride in zip(load.operands, strides, strict=True):
+            if index.kind != "index":
+                step = graph.apply("tir.cast", wide, index)
+                step = graph.apply("tir.mul", wide, step, graph.index(stride))
+                computed = [graph.apply("tir.add", wide, *computed, step) if computed else step]
+    offset = layouts.offset_of(graph.indices, load.source, known)
+    return graph.read(load.source, load.type, offset, *computed)
+
+
+def flatten(graph: Graph, stage: Stage) -> Stage:
+    """Address memory by offsets, and evaluate both sides of a choice where that is harmless."""
+
+    def speculate(node: Node) -> Node:
+        if node.kind == "choice" and all(_is_harmless(graph, n) for n in walk(*node.operands[1:])):
+            return graph.apply("tir.select", node.type, *node.operands)
+        return node
+
+    def address(node: Node) -> Node:
+        return flatten_load(graph, node) if node.kind == "load" else node
+
+    return stage.map(graph.rewriter(speculate)).map(graph.rewriter(address))
+
+
+def _merge(graph: Graph, stage: Stage, axes: Sequence[Atom]) -> tuple[Stage, tuple[Atom, ...]]:
+    merged = list(axes[:1])
+    for inner in axes[1:]:
+        outer, extent = merged[-1], extent_of(inner)
+        for node in walk(stage.target, *stage.expressions):
+            if node.form.terms:
+                step, leap = graph.stride(node.form, inner), graph.stride(node.form, outer)
+                if step is None or leap != graph.indices.multiply(step, extent):
+                    merged.append(inner)
+                    break
+        else:
+            both = any_below(graph.size([outer, inner]))
+            stage = stage.map(graph.substituter({outer: Linear(), inner: both}))
+            merged[-1:] = axes_in([both])
+    return stage, tuple(merged)
+
+
+def merge_axes(graph: Graph, stage: Stage) -> Stage:
+    """Make one axis of neighbours that every offset of a flat stage runs through in order."""
+    stage, axes = _merge(graph, stage, stage.axes)
+    if stage.reduction:
+        stage, reduced = _merge(graph, stage, stage.reduction.axes)
+        assert stage.reduction
+        stage = replace(stage, reduction=replace(stage.reduction, axes=reduced))
+    return replace(stage, axes=axes)

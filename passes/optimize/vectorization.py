@@ -1,0 +1,103 @@
+"""Give vectors, shared rows and threads to the blocks that have no schedule."""
+
+from functools import partial
+
+from mlir import ir
+
+from ...dialect.native import Op
+from ..analysis import layouts
+from ..analysis.linear import Linear
+from ..core import query
+from ..core.registry import module_pass
+from .codegen.costs import full_lanes
+from .codegen.loops import Code
+from .codegen.maps import emit_map, transposed_reads
+from .codegen.reductions import emit_reduction, plan_reduction
+from .stages.expressions import Node, arithmetic_cost, extent_of, volume
+from .stages.fusion import Rows, fuse_epilogue, group_rows
+from .stages.runs import Run, transform_runs
+from .stages.stage import Stage, flatten
+
+
+def _free_depth(run: Run, stage: Stage) -> int:
+    flat = flatten(run.graph, stage)
+    if stage.reduction:
+        axis = plan_reduction(run.graph, run.machine, flat).axis
+    elif stage.axes:
+        axis = (transposed_reads(run.graph, flat) or stage.axes[-1:])[0]
+    else:
+        return 0
+    return stage.axes.index(axis) if axis in stage.axes else len(stage.axes)
+
+
+def _emit_stage(code: Code, flat: Stage) -> None:
+    (emit_reduction if flat.reduction else emit_map)(code, flat)
+
+
+def _emit_rows(run: Run, code: Code, rows: Rows) -> None:
+    graph, depth = run.graph, rows.depth
+    shrunk = [
+        stage
+        for stage in rows.stages
+        if (readers := run.private_readers(stage)) is not None
+        and all(reader in rows.stages for reader in readers)
+        and not len(query.definer(stage.output).offset)
+    ]
+    row_buffers: dict[ir.Value, ir.Value] = {}
+
+    def allocate() -> None:
+        for stage in shrunk:
+            name, size = query.name_of(stage.output), graph.size(stage.axes[depth:])
+            row_buffers[stage.output] = code.scratch(name, size, stage.target.type)
+
+    longest = max((stage.all_axes[depth:] for stage in rows.stages), key=volume)
+    cycles = sum(
+        (arithmetic_cost(*stage.expressions) / 2 + 2)
+        * volume(stage.all_axes[depth:])
+        / full_lanes(run.machine, [stage.target])
+        for stage in rows.stages
+    )
+    extents = [extent_of(axis) for axis in rows.stages[0].axes[:depth]]
+    with code.tasks(extents, cycles / volume(longest), graph.size(longest), allocate) as row:
+        starts: dict[ir.Value, Linear] = {}
+        for stage in shrunk:
+            first = {
+                **dict.fromkeys(stage.axes, Linear()),
+                **dict(zip(stage.axes, row, strict=False)),
+            }
+            place = [graph.indices.substitute(index.form, first) for index in stage.target.operands]
+            starts[stage.output] = layouts.offset_of(graph.indices, stage.output, place)
+
+        def shrink(node: Node) -> Node:
+            if node.kind != "read" or node.source not in starts:
+                return node
+            offset = node.form - starts[node.source]
+            return graph.read(row_buffers[node.source], node.type, offset, *node.operands)
+
+        for stage in rows.stages:
+            part = flatten(graph, stage).at(graph, dict(zip(stage.axes, row, strict=False)))
+            with stage.origins[0].location:
+                _emit_stage(code, part.map(graph.rewriter(shrink)))
+
+
+def _vectorize(run: Run) -> None:
+    for stage in [stage for stage in run.stages if stage.reduction]:
+        fuse_epilogue(run, stage)
+    for rows in group_rows(run, partial(_free_depth, run)):
+        with run.replacing(rows.stages), rows.stages[0].origins[0].location:
+            code = Code(run.graph, run.machine)
+            if len(rows.stages) > 1:
+                _emit_rows(run, code, rows)
+            else:
+                _emit_stage(code, flatten(run.graph, rows.stages[0]))
+
+
+@module_pass("tir-vectorize-blocks")
+def vectorize_blocks(module: Op) -> None:
+    """On a CPU, replace each unscheduled block by vector loops, on threads if they are large.
+
+    Neighbouring blocks that work on the same rows, as those of a softmax do, share their outer
+    loops, and their temporaries shrink to one row. A reduction gets several accumulators and may
+    be reordered. A transposition goes by tiles, and a padding condition splits its loop.
+    """
+    transform_runs(module, _vectorize)
