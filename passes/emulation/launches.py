@@ -136,7 +136,8 @@ def emulate_gpu(module: Op, *, order: str = "environment") -> None:
     """
     if order not in ORDERS:
         raise Error(f"error: there is no thread order `{order}`; try forward or reverse")
-    hosts, kernels = defined_functions(module), {}
+    hosts = defined_functions(module)
+    kernels: dict[tuple[str, ...], DeviceFunction] = {}
     for device in native.find(module, "gpu.module"):
         name = device.attributes["sym_name"].value
         kernels |= {(name, function.name): function for function in dissolve(device, module)}
