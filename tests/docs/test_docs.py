@@ -48,7 +48,7 @@ def commands_in(*pages):
 def test_commands_in_the_manual_succeed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "docs").symlink_to(DOCS)
-    commands = commands_in("cli.md", "tour.md")
+    commands = commands_in("cli.md", "tour.md", "schedule.md")
     assert commands
     for command in commands:
         outcome = run_tirbridge(*shlex.split(command))

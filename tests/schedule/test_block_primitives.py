@@ -8,6 +8,7 @@ from tvm import s_tir
 from tvm.script import tirx as T
 
 import tirbridge
+from corpus.case import CUDA_TARGET
 from harness.integers import evaluate, iterations
 from tirbridge.dialect import native, tir
 
@@ -239,17 +240,24 @@ def staged_in(scope):
     return sch
 
 
+def assert_right_on_emulated_gpu(sch):
+    a, c = np.arange(66, dtype="int32") ** 2, np.zeros(64, "int32")
+    tirbridge.compile(sch.module, CUDA_TARGET, emulate=True)(a, c)
+    np.testing.assert_array_equal(c, a[:64] + a[2:])
+
+
 def test_threads_fill_shared_memory_together():
     sch = staged_in("shared")
     assert extents(sch, "B") == [4, 16, 18]
     sch.bind(sch.split(sch.get_loops("B")[2], [None, 16])[1], "threadIdx.x")
-    assert sch.get(sch.get_loops("B")[3]).thread == "threadIdx.x"
+    assert_right_on_emulated_gpu(sch)
 
 
 def test_each_thread_fills_its_local_memory_alone():
     sch = staged_in("local")
     assert extents(sch, "B") == [4, 16, 3]
     assert_refused(sch, "both on threadIdx.x", sch.bind, sch.get_loops("B")[2], "threadIdx.x")
+    assert_right_on_emulated_gpu(sch)
 
 
 @T.prim_func(s_tir=True)
