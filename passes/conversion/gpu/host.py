@@ -117,6 +117,9 @@ def _arguments(lowering: Lowering, op: Op, kernel: Op) -> tuple[list[ir.Value], 
             name, scope = query.name_of(root), types.Buffer.of(root).scope
             message = f"the {scope} buffer `{name}` is allocated on the host, and used in a kernel"
             raise error_at(root.owner, message, [(op, "the kernel is launched here")])
+        if isinstance(root.owner, tir.MatchBufferOp) and target_of(op).is_cpu:
+            name = query.name_of(root)
+            raise error_at(op, f"`{name}` is in host memory; give the function a `cuda` target")
         if (found := views.locate(lowering, value)) is not None and found[1] is None:
             converted = found[0].memref
         others = {at for at, x in pointers.items() if at != position and _may_overlap(value, x)}

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _Rule = TypeVar("_Rule", bound="Callable[[DeviceLowering, Op], ir.Value | None]")
 
 DEVICE_RULES: dict[Any, Any] = {}
+EXTERN_RULES: dict[str, Any] = {}
 ALLOCATORS: dict[str, Callable[[DeviceLowering, Op], object]] = {}
 
 
@@ -25,6 +26,16 @@ def device_rule(*keys: Any) -> Callable[[_Rule], _Rule]:
 
     def register(function: _Rule) -> _Rule:
         DEVICE_RULES.update(dict.fromkeys(keys, function))
+        return function
+
+    return register
+
+
+def extern_rule(*names: str) -> Callable[[_Rule], _Rule]:
+    """Register the rule for a `tir.call_extern` of one of CUDA's built-in functions."""
+
+    def register(function: _Rule) -> _Rule:
+        EXTERN_RULES.update(dict.fromkeys(names, function))
         return function
 
     return register

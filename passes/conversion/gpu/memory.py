@@ -1,5 +1,7 @@
 """Rules for the memory of device code: shared and local buffers, and wide accesses."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from math import gcd
 
 from mlir import ir
@@ -12,7 +14,7 @@ from ...errors import error_at
 from .. import accesses
 from ..buffers import require_flat, scalar_storage
 from ..lowering import index_constant
-from ..memory import storage_type
+from ..memory import RawMemory, storage_type
 from . import views
 from .alignment import WIDEST_ACCESS, alignment_of, mark_alignment, step_alignment
 from .architectures import MAX_LOCAL_BYTES, MAX_STATIC_SHARED_BYTES
@@ -146,14 +148,36 @@ def _mark_wide_access(lowering: DeviceLowering, op: Op, type_: ir.Type) -> None:
     mark_alignment(access, max(alignment, types.byte_size(types.scalar_of(storage_type(type_)))))
 
 
+class _VolatileMemory(RawMemory):
+    def load(self, index: ir.Value, type_: ir.Type) -> ir.Value:
+        return build.value("llvm.load", [self.address(index)], type_, **self._attributes())
+
+    def store(self, value: ir.Value, index: ir.Value) -> None:
+        build.create("llvm.store", [value, self.address(index)], **self._attributes())
+
+    def _attributes(self) -> dict[str, object]:
+        return {"alignment": types.byte_size(self.scalar), "volatile_": build.flag(True)}
+
+
+@contextmanager
+def _volatile_if_declared(lowering: DeviceLowering, buffer: ir.Value) -> Iterator[None]:
+    memory, root = lowering.memories[buffer], aliases.root_of(buffer)
+    if aliases.is_allocation(root) and attributes.annotation(root.owner, "tirx.volatile"):
+        lowering.memories[buffer] = _VolatileMemory(memory.pointer(), memory.scalar)
+    yield
+    lowering.memories[buffer] = memory
+
+
 @device_rule(tir.LoadOp)
 def _load(lowering: DeviceLowering, op: Op) -> ir.Value | None:
-    loaded = accesses.load(lowering, op)
+    with _volatile_if_declared(lowering, op.buffer):
+        loaded = accesses.load(lowering, op)
     _mark_wide_access(lowering, op, op.result.type)
     return loaded
 
 
 @device_rule(tir.StoreOp)
 def _store(lowering: DeviceLowering, op: Op) -> None:
-    accesses.store(lowering, op)
+    with _volatile_if_declared(lowering, op.buffer):
+        accesses.store(lowering, op)
     _mark_wide_access(lowering, op, op.value.type)

@@ -18,14 +18,15 @@ from ..lowering import (
     select,
     stock_type,
 )
+from ..structs import check_signature
 from .architectures import MAX_EXTENTS, WARP_SIZE
-from .lowering import DeviceLowering, device_rule
+from .intrinsics import arguments_as, as_result
+from .lowering import DeviceLowering, device_rule, extern_rule
 
 _SHUFFLES = {
-    "tirx.tvm_warp_shuffle": "idx",
-    "tirx.tvm_warp_shuffle_up": "up",
-    "tirx.tvm_warp_shuffle_down": "down",
-    "tirx.tvm_warp_shuffle_xor": "xor",
+    spelling.format(suffix): suffix[1:] or "idx"
+    for spelling in ("tirx.tvm_warp_shuffle{}", "tirx.cuda.__shfl{}_sync", "__shfl{}_sync")
+    for suffix in ("", "_up", "_down", "_xor")
 }
 _ALL_LANES = 0xFFFFFFFF
 
@@ -76,8 +77,49 @@ def _barrier(lowering: DeviceLowering, op: Op) -> None:
         raise error_at(op, f"threads cannot be synchronized in the scope `{scope}`")
 
 
-@device_rule("tirx.tvm_warp_activemask")
-def active_mask(lowering: DeviceLowering, op: Op) -> ir.Value:
+@device_rule("tirx.cuda.cta_sync")
+@extern_rule("__syncthreads")
+def _block_barrier(lowering: DeviceLowering, op: Op) -> None:
+    build.create("gpu.barrier")
+
+
+@device_rule("tirx.cuda.warp_sync")
+@extern_rule("__syncwarp")
+def _warp_barrier(lowering: DeviceLowering, op: Op) -> None:
+    if len(op.operands):
+        build.create("nvvm.bar.warp.sync", arguments_as(lowering, op, "uint32"))
+    else:
+        synchronize_warp()
+
+
+@device_rule("tirx.cuda.thread_rank")
+def _rank(lowering: DeviceLowering, op: Op) -> ir.Value | None:
+    arguments_as(lowering, op)
+    rank = axis_index("threadIdx.z")
+    for axis in "yx":
+        dimension = ir.Attribute.parse(f"#gpu<dim {axis}>")
+        extent = build.value("gpu.block_dim", [], rank.type, dimension=dimension)
+        rank = arith("addi", arith("muli", rank, extent), axis_index(f"threadIdx.{axis}"))
+    return as_result(op, build.value("arith.index_cast", [rank], types.integer(32)))
+
+
+@device_rule("tirx.cuda.any_sync", "tirx.cuda.ballot_sync")
+@extern_rule("__any_sync", "__all_sync", "__ballot_sync")
+def _vote(lowering: DeviceLowering, op: Op) -> ir.Value | None:
+    kind = op.callee.value.removesuffix("_sync").replace("_", ".").rpartition(".")[2]
+    dtype, width = ("uint32", 32) if kind == "ballot" else ("bool", 1)
+    operands = arguments_as(lowering, op, "uint32", "bool")
+    attribute = ir.Attribute.parse(f"#nvvm<vote_sync_kind {kind}>")
+    outcome = build.value("nvvm.vote.sync", operands, types.integer(width), kind=attribute)
+    return as_result(op, outcome, dtype)
+
+
+@device_rule("tirx.tvm_warp_activemask", "tirx.cuda.__activemask")
+@extern_rule("__activemask")
+def active_mask(lowering: DeviceLowering, op: Op) -> ir.Value | None:
+    arguments_as(lowering, op)
+    if not len(op.results):
+        return None
     if all(query.is_intrinsic(x, *_SHUFFLES) for x in query.users(op.result)) and _all_reach(op):
         return constant(_ALL_LANES, stock_type(op.result.type))
     operands, segments = build.segments([], [])
@@ -187,6 +229,33 @@ def shuffle(lowering: DeviceLowering, op: Op, mode: str) -> ir.Value:
     return _shuffle_among(mask, mode, value, operand, width)
 
 
-@device_rule(*_SHUFFLES)
+@device_rule(*(name for name in _SHUFFLES if "." in name))
+@extern_rule(*(name for name in _SHUFFLES if "." not in name))
 def _shuffle(lowering: DeviceLowering, op: Op) -> ir.Value:
     return shuffle(lowering, op, _SHUFFLES[op.callee.value])
+
+
+@device_rule("tirx.cuda.warp_reduce")
+def _reduce_in_warp(lowering: DeviceLowering, op: Op) -> ir.Value:
+    """The operands are the value, "sum", "max" or "min", and the width of a group of lanes."""
+    check_signature(op, "vsc", needs_result=True)
+    source, name, width = (
+        op.operands[0],
+        query.string(op.operands[1]),
+        query.constant(op.operands[2]),
+    )
+    if name not in ("sum", "max", "min") or width not in (2, 4, 8, 16, 32):
+        raise error_at(op, "`warp_reduce` takes sum, max or min, and a power of two from 2 to 32")
+    if source.type != op.result.type or not types.is_number(source.type):
+        raise error_at(op, "`warp_reduce` takes a number of its result's type")
+    if types.is_float(source.type):
+        combine = "addf" if name == "sum" else f"{name}numf"
+    else:
+        combine = (
+            "addi" if name == "sum" else name + ("si" if types.is_signed(source.type) else "ui")
+        )
+    value, word = lowering[source], types.integer(32)
+    while width := width // 2:
+        distance, lanes = constant(width, word), constant(WARP_SIZE, word)
+        value = arith(combine, value, _shuffle_in_whole_warp("xor", value, distance, lanes))
+    return value

@@ -1,0 +1,190 @@
+"""Rules for CUDA's built-in functions, which TIR names as intrinsics or calls as C functions."""
+
+from collections.abc import Callable
+
+from mlir import ir
+
+from ....dialect import tir
+from ....dialect.native import Op
+from ...core import build, query, types
+from ...errors import error_at
+from ..arithmetic import bitcast, convert_number
+from ..lowering import arith, compare, registered_rule, require, select, stock_type
+from .lowering import EXTERN_RULES, DeviceLowering, device_rule, extern_rule
+
+_UNARY = "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 floor log "
+_UNARY += "log2 log10 rsqrt round sin sinh sqrt tan tanh trunc"
+_C_MATH = {
+    **{name: (f"math.{name}", 1) for name in _UNARY.split()},
+    **dict.fromkeys(("rint", "nearbyint"), ("math.roundeven", 1)),
+    **{"fabs": ("math.absf", 1), "pow": ("math.powf", 2), "fma": ("math.fma", 3)},
+    **{"atan2": ("math.atan2", 2), "copysign": ("math.copysign", 2), "fmod": ("arith.remf", 2)},
+    **{"fmax": ("arith.maxnumf", 2), "fmin": ("arith.minnumf", 2)},
+}
+"""The stock op and the number of arguments of each C function for `double`."""
+_APPROXIMATED = ("cos", "exp", "log", "log2", "log10", "pow", "sin", "tan")
+_BIT_CASTS = {
+    **dict.fromkeys(("tirx.cuda.uint_as_float", "__uint_as_float", "__int_as_float"), "uint32"),
+    **dict.fromkeys(("tirx.cuda.float_as_uint", "__float_as_uint", "__float_as_int"), "float32"),
+}
+"""The type of the argument of each."""
+
+
+def arguments_as(lowering: DeviceLowering, op: Op, *dtypes: str) -> list[ir.Value]:
+    """The operands, converted as C would for such parameters."""
+    values = [*op.operands, *op.results]
+    if len(op.operands) != len(dtypes) or not all(
+        isinstance(x.type, (ir.IntegerType, ir.FloatType)) for x in values
+    ):
+        raise error_at(op, f"`{op.callee.value}` takes ({', '.join(dtypes)}) and gives a scalar")
+    return [
+        convert_number(lowering[x], x.type, types.from_dtype(dtype))
+        for x, dtype in zip(op.operands, dtypes, strict=True)
+    ]
+
+
+def as_result(op: Op, value: ir.Value, dtype: str | None = None) -> ir.Value | None:
+    """`value`, which has this dtype, in the type that the call claims."""
+    own = types.from_dtype(dtype) if dtype else value.type
+    return convert_number(value, own, op.results[0].type) if len(op.results) else None
+
+
+@device_rule(tir.CallExternOp)
+def _call_extern(lowering: DeviceLowering, op: Op) -> ir.Value | None:
+    name = op.callee.value
+    if name not in EXTERN_RULES and not name.startswith("__nv_"):
+        raise error_at(op, f"a kernel cannot call the C function `{name}`")
+    return EXTERN_RULES.get(name, registered_rule(op))(lowering, op)
+
+
+@extern_rule(*_C_MATH, *(f"{x}f" for x in _C_MATH), *(f"__{x}f" for x in _APPROXIMATED))
+def _c_math(lowering: DeviceLowering, op: Op) -> ir.Value | None:
+    name = op.callee.value.removeprefix("__")
+    # Without the suffix, CUDA overloads the name on the type of the argument.
+    is_double = name in _C_MATH and any(x.type == ir.F64Type.get() for x in op.operands)
+    stock, count = _C_MATH[name if name in _C_MATH else name[:-1]]
+    arguments = arguments_as(lowering, op, *["float64" if is_double else "float32"] * count)
+    flags = ir.Attribute.parse("#arith.fastmath<afn>") if name != op.callee.value else None
+    return as_result(op, build.value(stock, arguments, arguments[0].type, fastmath=flags))
+
+
+@device_rule("tirx.cuda.fdividef")
+@extern_rule("__fdividef")
+def _divide(lowering: DeviceLowering, op: Op) -> ir.Value | None:
+    flags = ir.Attribute.parse("#arith.fastmath<afn>")
+    return as_result(
+        op, arith("divf", *arguments_as(lowering, op, "float32", "float32"), fastmath=flags)
+    )
+
+
+@device_rule(tir.MinOp, tir.MaxOp)
+def _extreme(lowering: DeviceLowering, op: Op) -> ir.Value | None:
+    """CUDA's, which is one instruction: a NaN loses to a number."""
+    if not types.is_float(op.result.type):
+        return registered_rule(op)(lowering, op)
+    name = "minnumf" if isinstance(op, tir.MinOp) else "maxnumf"
+    own = op.result.type
+    if isinstance(types.scalar_of(own), (ir.F16Type, ir.F32Type, ir.F64Type)):
+        return arith(name, *lowering.operands(op))
+    wide = types.like(own, ir.F32Type.get())
+    operands = [convert_number(x, own, wide) for x in lowering.operands(op)]
+    return convert_number(arith(name, *operands), wide, own)
+
+
+@device_rule("tirx.cuda.half2float", "tirx.cuda.bfloat162float")
+@extern_rule("__half2float", "__bfloat162float")
+def _widen(lowering: DeviceLowering, op: Op) -> ir.Value | None:
+    (value,) = arguments_as(lowering, op, "float16" if "half" in op.callee.value else "bfloat16")
+    return as_result(op, value)
+
+
+@device_rule(*(name for name in _BIT_CASTS if "." in name))
+@extern_rule(*(name for name in _BIT_CASTS if "." not in name))
+def _bit_cast(lowering: DeviceLowering, op: Op) -> ir.Value | None:
+    (value,) = arguments_as(lowering, op, _BIT_CASTS[op.callee.value])
+    if not types.is_float(value.type):
+        return as_result(op, bitcast(value, ir.F32Type.get()))
+    dtype = "uint32" if op.callee.value.endswith("uint") else "int32"
+    return as_result(op, bitcast(value, types.integer(32)), dtype)
+
+
+def _first_set_bit(word: ir.Value) -> ir.Value:
+    position = arith("addi", build.value("math.cttz", [word], word.type), 1)
+    return select(compare("eq", word, 0), word, position)
+
+
+_BIT_COUNTS: dict[str, Callable[[ir.Value], ir.Value]] = {
+    **dict.fromkeys(("tirx.cuda.ffs_u32", "__ffs"), _first_set_bit),
+    "__popc": lambda word: build.value("math.ctpop", [word], word.type),
+    "__clz": lambda word: build.value("math.ctlz", [word], word.type),
+}
+
+
+@device_rule("tirx.cuda.ffs_u32")
+@extern_rule("__ffs", "__popc", "__clz")
+def _count_bits(lowering: DeviceLowering, op: Op) -> ir.Value | None:
+    return as_result(op, _BIT_COUNTS[op.callee.value](*arguments_as(lowering, op, "uint32")))
+
+
+@device_rule("tirx.dp4a")
+@extern_rule("__dp4a")
+def _dot_product(lowering: DeviceLowering, op: Op) -> ir.Value | None:
+    """Two times four bytes, as vectors or packed in words, and what to add their products to."""
+    operands, word = list(op.operands), types.integer(32)
+    if len(operands) != 3 or not all(
+        types.is_integer(x.type) and types.byte_size(x.type) == 4 for x in operands
+    ):
+        raise error_at(op, f"`{op.callee.value}` takes three integer values of four bytes")
+    bytes_ = ir.VectorType.get([4], types.integer(8))
+    signs = {
+        f"{side}_type": ir.Attribute.parse(
+            f"#nvvm.dot_accumulate_type<{'signed' if types.is_signed(x.type) else 'unsigned'}>"
+        )
+        for side, x in zip("ab", operands, strict=False)
+    }
+    values = [
+        bitcast(lowering[x], t) for x, t in zip(operands, (bytes_, bytes_, word), strict=True)
+    ]
+    return as_result(op, build.value("nvvm.dot.accumulate.4way", values, word, **signs))
+
+
+@device_rule("tirx.cuda.ldg")
+@extern_rule("__ldg")
+def _load_constant(lowering: DeviceLowering, op: Op) -> ir.Value | None:
+    operands = [x for x in op.operands if query.string(x) is None]
+    is_scalar = len(op.results) and isinstance(op.results[0].type, (ir.IntegerType, ir.FloatType))
+    if len(operands) != 1 or not types.is_pointer(operands[0].type) or not is_scalar:
+        raise error_at(op, f"`{op.callee.value}` is supported for one scalar at an address")
+    type_ = stock_type(op.results[0].type)
+    return build.value("llvm.load", [lowering[operands[0]]], type_, invariant=build.flag(True))
+
+
+@device_rule("tirx.cuda.trap_when_assert_failed")
+def _assert(lowering: DeviceLowering, op: Op) -> None:
+    require(*arguments_as(lowering, op, "bool"), "RuntimeError", "an assertion failed in a kernel")
+
+
+@device_rule("tirx.cuda.printf")
+@extern_rule("printf")
+def _print(lowering: DeviceLowering, op: Op) -> None:
+    text, *values = list(op.operands) or [None]
+    if text is None or (template := query.string(text)) is None:
+        raise error_at(op, "the format of `printf` must be a literal")
+    if not all(isinstance(x.type, (ir.IntegerType, ir.FloatType)) for x in values):
+        raise error_at(op, "a kernel can print only scalars")
+    promoted = [
+        convert_number(
+            lowering[x],
+            x.type,
+            ir.F64Type.get() if types.is_float(x.type) else types.integer(max(x.type.width, 32)),
+        )
+        for x in values
+    ]
+    build.create("gpu.printf", promoted, format=template)
+
+
+@device_rule("tirx.tvm_thread_invariant")
+def _invariant(lowering: DeviceLowering, op: Op) -> ir.Value | None:
+    if [x.type for x in op.operands] != list(op.results.types) or len(op.results) != 1:
+        raise error_at(op, "`tvm_thread_invariant` gives the one value that it takes")
+    return lowering[op.operands[0]]

@@ -1,0 +1,19 @@
+"""The rule for loops in device code, which tells LLVM what to unroll."""
+
+from mlir import ir
+
+from ....dialect import tir
+from ....dialect.native import Op
+from ...core import query
+from ..lowering import registered_rule
+from .lowering import DeviceLowering, device_rule
+
+
+@device_rule(tir.ForOp)
+def _loop(lowering: DeviceLowering, op: Op) -> None:
+    registered_rule(op)(lowering, op)
+    if op.kind.value == "unrolled" and query.constant(op.extent) is not None:
+        built = ir.InsertionPoint.current.block.operations
+        built[len(built) - 1].attributes["loop_annotation"] = ir.Attribute.parse(
+            "#llvm.loop_annotation<unroll = <full = true>>"
+        )
