@@ -12,6 +12,7 @@ Straight after import every op is absorbed, which gives back the source's trees.
 
 from collections import defaultdict
 from enum import Enum
+from itertools import islice
 
 from mlir import ir
 
@@ -22,6 +23,8 @@ from ..passes.core import query, types
 
 MAX_REPEATED_NODES = 48
 """Keeps the TIR within a constant factor of the size of the IR."""
+MAX_INLINED_NODES = 512
+"""TVM's simplifier writes out each `Bind` of a pure value at all of its uses."""
 
 _DECLARATIONS = (*query.BUFFER_DEFINITIONS, tir.ReadsOp, tir.WritesOp)
 _NEVER_BOUND = (tir.ConstantOp, tir.StringOp, tir.RegionOp, tir.AddressOfOp, tir.LayoutOfOp)
@@ -34,21 +37,14 @@ class _Effect(Enum):
     NONE, READ, WRITE = range(3)
 
 
-def is_expression(op: Op) -> bool:
-    """Whether TIR can write `op` as an expression."""
-    if not len(op.results) or isinstance(op, query.BUFFER_DEFINITIONS):
-        return False
-    return all(map(is_expression_region, query.branches(op)))
-
-
-def is_expression_region(block: ir.Block) -> bool:
-    return all(isinstance(op, tir.YieldOp) or is_expression(op) for op in block.operations)
-
-
 def _effect(op: Op) -> _Effect:
     if isinstance(op, _DECLARATIONS) or native.is_effect_free(op):
         return _Effect.NONE
     return _Effect.READ if native.only_reads(op) else _Effect.WRITE
+
+
+def _is_shared(value: ir.Value) -> bool:
+    return len(list(islice(value.uses, 2))) > 1
 
 
 def _is_spelled_apart(op: Op) -> bool:
@@ -66,12 +62,40 @@ class Placement:
         """One entry for each use that is exported."""
         self.scopes_of_new_variables: set[Op] = set()
         """The ops around each bound value that the IR does not name."""
+        self.stored: set[ir.Value] = set()
+        """Bound values that go through memory, or a chain of them would grow exponentially."""
         self._sizes: dict[ir.Value, int] = {}
+        self._choose_stored(query.body(function), {})
         self._place(query.body(function))
 
     def is_statement(self, op: Op) -> bool:
         """Whether anything is written at the place of `op`."""
         return not len(op.results) or op.results[0] in self.bound
+
+    def is_expression(self, op: Op) -> bool:
+        """Whether TIR can write `op` as an expression."""
+        if not len(op.results) or isinstance(op, query.BUFFER_DEFINITIONS):
+            return False
+        return all(map(self.is_expression_region, query.branches(op)))
+
+    def is_expression_region(self, block: ir.Block) -> bool:
+        *ops, _ = block.operations
+        return all(self.is_expression(op) and op.results[0] not in self.stored for op in ops)
+
+    def _choose_stored(self, block: ir.Block, sizes: dict[ir.Value, int]) -> None:
+        """`sizes` counts the nodes of each value once TVM has written it out."""
+        for op in block.operations:
+            inputs = list(op.operands)
+            for nested in query.branches(op):
+                self._choose_stored(nested, sizes)
+                inputs += query.yielded(nested) if isinstance(op, tir.IfThenElseOp) else []
+            if not len(op.results) or isinstance(op, (tir.BindOp, *query.BUFFER_DEFINITIONS)):
+                continue
+            value, size = op.results[0], 1 + sum(sizes.get(operand, 1) for operand in inputs)
+            if size > MAX_INLINED_NODES and types.is_number(value.type) and _is_shared(value):
+                self.stored.add(value)
+            else:
+                sizes[value] = size
 
     def _place(self, body: ir.Block) -> None:
         blocks: list[list[Op]] = []
@@ -89,7 +113,7 @@ class Placement:
         """Also adds the ops that are exported to `blocks`, inner blocks first."""
         live = []
         for op in reversed(list(block.operations)):
-            is_unused = is_expression(op) and op.results[0] not in self.users
+            is_unused = self.is_expression(op) and op.results[0] not in self.users
             if is_unused and not isinstance(op, tir.BindOp) and native.only_reads(op):
                 continue
             live.append(op)
@@ -101,9 +125,11 @@ class Placement:
         blocks.append(live[::-1])
 
     def _measure(self, op: Op) -> None:
-        if not len(op.results) or len(op.regions) or not is_expression(op):
+        if not len(op.results) or len(op.regions) or not self.is_expression(op):
             return
         if isinstance(op, (tir.BindOp, tir.LetOp)) or not native.is_effect_free(op):
+            return
+        if op.results[0] in self.stored:
             return
         is_costly = types.is_float(op.results[0].type) and not isinstance(op, _FREE_FLOATS)
         size = 1 + sum(self._sizes.get(operand, 1) for operand in op.operands)
@@ -155,7 +181,9 @@ class _BlockPlacement:
         if position is None or len(self._placement.users[value]) != 1:
             return
         op = self._ops[position]
-        if is_expression(op) and not isinstance(op, tir.BindOp) and self._may_wait(position, user):
+        if isinstance(op, tir.BindOp) or value in self._placement.stored:
+            return
+        if self._placement.is_expression(op) and self._may_wait(position, user):
             self._absorb(position)
 
     def _absorb(self, position: int) -> None:

@@ -28,7 +28,6 @@ from .expressions import (
     has_scalar_mask,
     math_name,
 )
-from .placement import is_expression, is_expression_region
 from .scope import Scope, span_of
 
 Statements = list[Any]
@@ -74,6 +73,10 @@ def _expression(scope: Scope, op: Op) -> Statements:
         isinstance(op, tir.BindOp) or op.result in scope.placement.users
     ):
         return [tirx.Evaluate(export_expression(scope, op), span_of(op))]
+    if op.result in scope.placement.stored:
+        cell = _Cell(op, "kept", op.result.type)
+        store = cell.assign(export_expression(scope, op))
+        return [cell.allocation, store, tirx.Bind(scope.define(op.result), cell.value, span_of(op))]
     return [tirx.Bind(*bind(scope, op, in_expression=False), span_of(op))]
 
 
@@ -159,7 +162,7 @@ class _Cell:
 
 
 def _if_then_else(scope: Scope, op: Op) -> Statements:
-    if is_expression(op):
+    if scope.placement.is_expression(op):
         return _expression(scope, op)
     condition = export_value(scope, op.condition)
     if types.lanes(op.condition.type) == 1:
@@ -179,7 +182,7 @@ def _if_then_else(scope: Scope, op: Op) -> Statements:
 
 def _while(scope: Scope, op: Op) -> Statements:
     test, body = query.branches(op)
-    if is_expression_region(test):
+    if scope.placement.is_expression_region(test):
         return [tirx.While(export_yielded(scope, test), export_body(scope, body), span_of(op))]
     cell = _Cell(op, "go_on", query.yielded(test)[0].type)
     turn = [*cell.compute(scope, test), tirx.IfThenElse(cell.value, export_body(scope, body), None)]
@@ -224,7 +227,7 @@ def _declare(scope: Scope, op: Op) -> Statements:
 
 def _reduce_scope(scope: Scope, op: Op) -> Statements:
     combiner, count = query.branches(op)[0], len(op.identity)
-    if not is_expression_region(combiner):
+    if not scope.placement.is_expression_region(combiner):
         raise error_at(op, "the combiner of a TIR reducer must be an expression")
     identity = [export_loosely(scope, value) for value in op.identity]
     with scope.nested():

@@ -40,8 +40,34 @@ def _import_body(scope: Scope, block: ir.Block, node: Any, *variables: Any) -> N
         import_statement(scope, node)
 
 
+def _is_fragment_note(node: Any) -> bool:
+    return isinstance(node, tirx.AttrStmt) and node.attr_key.startswith("fragment_")
+
+
+def _ends_in_allocation(node: Any) -> bool:
+    if _is_fragment_note(node):
+        return _ends_in_allocation(node.body)
+    return isinstance(node, tirx.AllocBuffer)
+
+
+def _extended(node: Any, rest: list[Any]) -> Any:
+    if not _is_fragment_note(node):
+        return tirx.SeqStmt([node, *rest])
+    return tirx.AttrStmt(
+        node.node, node.attr_key, node.value, _extended(node.body, rest), node.span
+    )
+
+
 def _sequence(scope: Scope, node: Any) -> None:
-    for statement in node.seq:
+    statements = list(node.seq)
+    for position, statement in enumerate(statements, 1):
+        # `InferFragment` wraps an allocation alone, though it is used after the attribute's end.
+        if (
+            _is_fragment_note(statement)
+            and _ends_in_allocation(statement)
+            and statements[position:]
+        ):
+            return import_statement(scope, _extended(statement, statements[position:]))
         import_statement(scope, statement)
 
 
@@ -154,9 +180,13 @@ def _reduce_scope(scope: Scope, node: Any) -> None:
 
 
 def _is_value(scope: Scope, subject: Any) -> bool:
-    if isinstance(subject, tvm.ir.Var):
-        return scope.knows(subject)
-    return isinstance(subject, tvm.ir.Call) and bool(scope.result_types(subject.ty))
+    """TVM's passes also make attributes about what is defined only in their body."""
+    if not isinstance(subject, (tvm.ir.Var, tvm.ir.Call)):
+        return False
+    variables: list[Any] = []
+    tvm_ffi.structural_walk(subject, (tvm.ir.Var, variables.append))
+    has_type = isinstance(subject, tvm.ir.Var) or scope.result_types(subject.ty)
+    return bool(has_type) and all(map(scope.knows, variables))
 
 
 def _attribute(scope: Scope, node: Any) -> None:

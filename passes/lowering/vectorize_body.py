@@ -49,7 +49,9 @@ def widen(lanes: Lanes, outcomes: Outcomes) -> None:
 def _any_lane(mask: ir.Value) -> ir.Value:
     """Whether a lane is on, found by reading up to eight lanes at a time as one integer."""
     count = types.lanes(mask.type)
-    flags = build.cast(mask, types.like(mask.type, ir.IntegerType.get_unsigned(8)))
+    # After export, TVM's analyzer would fail on a cast of the mask.
+    one = build.const(1, types.like(mask.type, ir.IntegerType.get_unsigned(8)))
+    flags = build.select(mask, one, 0)
     if (padded := 1 << (count - 1).bit_length()) != count:
         picked = ir.DenseI32ArrayAttr.get([lane % count for lane in range(padded)])
         flags = build.value(

@@ -1,0 +1,133 @@
+"""Our passes in TVM's pipelines, and TVM's in MLIR's."""
+
+import numpy as np
+import pytest
+import tvm
+from mlir import ir
+from mlir.passmanager import PassManager
+from tvm import relax, s_tir, tirx
+from tvm.script import tirx as T
+
+import corpus
+import tirbridge
+from corpus import networks
+from harness.checks import assert_matches_reference
+from tirbridge.passes.core.registry import all_passes
+
+OURS = {name.removeprefix("tir-").replace("-", ""): name for name in all_passes()}
+COUNTERPARTS = {
+    OURS[name.lower()]: name
+    for name in (*dir(s_tir.transform), *dir(tirx.transform))
+    # Our `tir-make-packed-api` runs below the levels that TIR can express.
+    if name[0].isupper() and name.lower() in OURS and name != "MakePackedAPI"
+}
+CASES = {case.name: case for case in corpus.cases()}
+SAMPLE = [case for case in corpus.cases("llvm") if "sampled" not in case.name][3::11]
+
+
+def substitute(monkeypatch, ours):
+    """Make `tvm.compile` run `ours` in the place of its counterpart. Returns a list of its runs."""
+    runs, replacement = [], tirbridge.as_tvm_pass(ours)
+
+    @tvm.transform.module_pass(opt_level=0)
+    def counted(module, context):
+        runs.append(ours)
+        return replacement(module)
+
+    for passes in (s_tir.transform, tirx.transform):
+        if hasattr(passes, COUNTERPARTS[ours]):
+            monkeypatch.setattr(passes, COUNTERPARTS[ours], lambda *options: counted)
+    return runs
+
+
+@T.prim_func(s_tir=True)
+def row_sum(A: T.Buffer((4, 8), "float32"), B: T.Buffer((4,), "float32")):
+    for i, k in T.grid(4, 8):
+        with T.sblock("sum"):
+            vi, vk = T.axis.remap("SR", [i, k])
+            with T.init():
+                B[vi] = T.float32(0)
+            B[vi] = B[vi] + A[vi, vk]
+
+
+@pytest.mark.parametrize("name", ["scheduled/register_tile_ragged", "scheduled/tensorize"])
+@pytest.mark.parametrize("ours", COUNTERPARTS)
+def test_pass_in_the_place_of_tvms(monkeypatch, ours, name):
+    source = CASES[name].build()
+    with monkeypatch.context() as patch:
+        substitute(patch, ours)
+        kernel = tvm.compile(source, target="llvm")
+    assert_matches_reference(CASES[name], kernel)
+
+
+@pytest.mark.parametrize("case", SAMPLE, ids=lambda case: case.name)
+def test_all_passes_in_the_place_of_tvms(monkeypatch, case):
+    source = case.build()
+    with monkeypatch.context() as patch:
+        runs = {ours: substitute(patch, ours) for ours in COUNTERPARTS}
+        kernel = tvm.compile(source, target="llvm")
+    assert runs["tir-flatten-buffer"] and runs["tir-lower-tvm-builtin"]
+    assert_matches_reference(case, kernel)
+
+
+def test_relax_functions_stay_and_still_find_their_kernels():
+    module, arrays = networks.resnet_block()
+    legal = relax.get_pipeline("zero")(relax.transform.DecomposeOpsForInference()(module))
+    mixed = tirbridge.as_tvm_pass("tir-lower-init-block,cse")(legal)
+    assert "T.init()" in legal.script() and "T.init()" not in mixed.script()
+    assert mixed["main"].same_as(legal["main"])
+
+    def result(program):
+        machine = relax.VirtualMachine(tvm.compile(program, target="llvm"), tvm.cpu())
+        return machine["main"](*map(tvm.runtime.tensor, arrays)).numpy()
+
+    np.testing.assert_allclose(result(mixed), result(legal), rtol=1e-4, atol=1e-5)
+
+
+def test_functions_that_a_pass_removes_are_removed():
+    module = tvm.IRModule({"row_sum": row_sum, "unused": row_sum.without_attr("global_symbol")})
+    result = tirbridge.as_tvm_pass("symbol-dce")(module.with_attr("kept", 1))
+    assert [var.name_hint for var in result.get_global_vars()] == ["row_sum"]
+    assert result.attrs["kept"] == 1 and len(module.functions) == 2
+
+
+def test_bad_pipeline_is_reported_when_the_pass_is_made():
+    with pytest.raises(tirbridge.Error, match="did you mean `tir-flatten-buffer`"):
+        tirbridge.as_tvm_pass("tir-flaten-buffer")
+
+
+@pytest.mark.parametrize("is_threaded", [False, True])
+def test_tvm_pass_between_mlirs(is_threaded):
+    context = ir.Context()
+    context.enable_multithreading(is_threaded)
+    module = tirbridge.from_tir(row_sum, context)
+    with context:
+        manager = PassManager("builtin.module")
+        manager.add("cse")
+        manager.add(tirbridge.as_mlir_pass(s_tir.transform.LowerInitBlock()))
+        manager.add("canonicalize")
+        manager.run(module.operation)
+    assert "tir.init" not in str(module) and "tir.if" in str(module)
+    a, b = np.arange(32, dtype="float32").reshape(4, 8), np.ones(4, "float32")
+    tirbridge.compile(module)(tvm.runtime.tensor(a), out := tvm.runtime.tensor(b))
+    np.testing.assert_array_equal(out.numpy(), a.sum(axis=1))
+
+
+def test_failure_of_a_tvm_pass_fails_the_manager_and_spares_the_module():
+    @tvm.transform.module_pass(opt_level=0, name="Refuse")
+    def refuse(module, context):
+        raise ValueError("not today")
+
+    module = tirbridge.from_tir(row_sum)
+    before = str(module)
+    with module.context:
+        manager = PassManager("builtin.module")
+        manager.add(tirbridge.as_mlir_pass(refuse))
+        with pytest.raises(ir.MLIRError, match=r"TVM's pass Refuse failed: .*not today"):
+            manager.run(module.operation)
+    assert str(module) == before
+
+
+def test_as_mlir_pass_takes_only_a_pass():
+    with pytest.raises(TypeError, match=r"expected a tvm\.transform\.Pass"):
+        tirbridge.as_mlir_pass(s_tir.transform.LowerInitBlock)
