@@ -12,6 +12,7 @@ from ..conversion.symbols import Symbols
 from ..core import attributes, build, query
 from ..core.rewriting import erase, rewrite
 from ..errors import error_at
+from .builtins import builtin_patterns
 from .calls import Runtime
 from .matrices import matrix_patterns, without_matrices
 from .memory import memory_patterns, place_attributions
@@ -139,6 +140,7 @@ def emulate_function(runtime: Runtime, function: Op) -> int:
         if key in function.attributes:
             del function.attributes[key]
     patterns = {
+        **builtin_patterns(runtime),
         **memory_patterns(runtime),
         **thread_patterns(runtime),
         **matrix_patterns(runtime, function),

@@ -149,7 +149,8 @@ class _Matrices:
         if not (match := _MMA.fullmatch(op.attributes["asm_string"].value)):
             return NO_MATCH
         registers, (m, n, k) = list(op.operands), map(int, match.groups()[:3])
-        ends = (0, m * k // 128, (m + n) * k // 128, len(registers))
+        per_warp_register = WARP_SIZE * (2 if match[5].endswith("16") else 4)
+        ends = (0, m * k // per_warp_register, (m + n) * k // per_warp_register, len(registers))
         operands = [_struct(registers[ends[role] : ends[role + 1]]) for role in range(3)]
         elements = [_element(op, match[group]) for group in (5, 6, 4)]
         product = self._multiply(op, operands, op.result.type, m, n, k, *elements, False)

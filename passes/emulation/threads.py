@@ -102,6 +102,25 @@ def _masked_shuffle(runtime: Runtime, op: Op, rewriter: PatternRewriter) -> bool
     return replace(op, rewriter, _exchange(runtime, op, mask, value, source))
 
 
+def _vote(runtime: Runtime, op: Op, rewriter: PatternRewriter) -> bool:
+    (mask, condition), word = op.operands, types.integer(32)
+    kind, site = case_of(op.attributes["kind"]), runtime.site(op)
+
+    def ballot(holds: ir.Value) -> ir.Value:
+        return runtime.call("ballot", site, mask, resized(holds, word), result=word)
+
+    ayes = ballot(condition)
+    if kind == "ballot":
+        return replace(op, rewriter, ayes)
+    has_no_noes = compare("eq", ballot(arith("xori", condition, -1)), 0)
+    outcomes = {
+        "any": compare("ne", ayes, 0),
+        "all": has_no_noes,
+        "uni": arith("ori", has_no_noes, compare("eq", ayes, 0)),
+    }
+    return replace(op, rewriter, outcomes[kind])
+
+
 def _assertion(runtime: Runtime, op: Op, rewriter: PatternRewriter) -> bool:
     """On a GPU it ends the launch, whatever class of error it names."""
     holds = build.value("arith.extui", [op.operands[0]], types.integer(32))
@@ -119,6 +138,7 @@ def thread_patterns(runtime: Runtime) -> Patterns:
         "gpu.shuffle": _shuffle,
         "nvvm.bar.warp.sync": _warp_barrier,
         "nvvm.shfl.sync": _masked_shuffle,
+        "nvvm.vote.sync": _vote,
         "llvm.call_intrinsic": _active_mask,
         "cf.assert": _assertion,
     }

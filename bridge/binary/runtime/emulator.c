@@ -353,6 +353,19 @@ uint64_t tirbridge_emulator_shuffle(const char *site, uint32_t mask, uint64_t bi
   return record.received;
 }
 
+static void count_votes(void *const records[WARP_SIZE]) {
+  uint32_t ayes = 0;
+  for (int lane = 0; lane < WARP_SIZE; lane++)
+    if (records[lane]) ayes |= *(uint32_t *)records[lane] << lane;
+  for (int lane = 0; lane < WARP_SIZE; lane++)
+    if (records[lane]) *(uint32_t *)records[lane] = ayes;
+}
+
+uint32_t tirbridge_emulator_ballot(const char *site, uint32_t mask, uint32_t vote) {
+  tirbridge_emulator_join(site, "vote", mask, count_votes, &vote);
+  return vote;
+}
+
 void tirbridge_emulator_misaligned(const char *site, int64_t address, int64_t alignment) {
   tirbridge_emulator_fail(site, "misaligned access: the address is %ld past a multiple of %ld bytes",
                           address % alignment, alignment);
@@ -370,3 +383,14 @@ void tirbridge_emulator_assert(const char *site, int holds, const char *message)
 void tirbridge_emulator_poison(void *memory, int64_t size) {
   if (memory) memset(memory, POISON, size);
 }
+
+static void print(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vprintf(format, arguments);
+  va_end(arguments);
+  fflush(stdout);
+}
+
+/* A kernel's `printf`, by address so that no variadic function has to be declared. */
+void (*tirbridge_emulator_printer(void))(const char *, ...) { return print; }

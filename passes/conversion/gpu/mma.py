@@ -39,7 +39,8 @@ _PRODUCTS = (
     (("s8", "u8"), ("s32",), {"m8n8k16": 75, "m16n8k16": 80, "m16n8k32": 80}),
     (("e4m3", "e5m2"), ("f32",), {"m16n8k32": 89}),
 )
-_UNKNOWN_TO_NVGPU = {"u8", "e4m3", "e5m2"}
+_UNKNOWN_TO_NVGPU = {"u8", "e4m3", "e5m2", "bf16"}
+"""It has no spelling for the first three, and its lowering of the last aborts."""
 
 
 def _ptx_name(name: str) -> str:
@@ -113,9 +114,10 @@ def _multiply_with_nvgpu(
 
 
 def _multiply_with_assembly(operands: list[ir.Value], shape: str, elements: list[str]) -> ir.Value:
-    """For 8-bit elements that `nvgpu` has no spelling for."""
     (a, b, c), word = elements, types.integer(32)
-    packed = [bitcast(x, ir.VectorType.get([types.lanes(x.type) // 4], word)) for x in operands[:2]]
+    packed = [
+        bitcast(x, ir.VectorType.get([types.byte_size(x.type) // 4], word)) for x in operands[:2]
+    ]
     groups = [lanes_of(vector) for vector in (operands[2], *packed, operands[2])]
     numbers = iter(range(sum(map(len, groups))))
     lists = ["{" + ", ".join(f"${next(numbers)}" for _ in group) + "}" for group in groups]

@@ -86,9 +86,10 @@ def _infer(allocation: Op) -> Fragment | None:
     if (dtype := types.to_dtype(parts.element)) not in dtypes:
         known = ", ".join(sorted(dtypes))
         raise error_at(allocation, f"a `{parts.scope}` buffer can hold {known}, but not {dtype}")
-    if shape not in _SHAPES:
-        known = ", ".join(map(str, _SHAPES))
-        raise error_at(shapes[shape], f"wmma can have the shapes {known}, but not {shape}")
+    # MLIR aborts on a fragment of one register, which bytes in the other shapes would need.
+    if shape not in (possible := _SHAPES[:1] if parts.element.width == 8 else _SHAPES):
+        known = ", ".join(map(str, possible))
+        raise error_at(shapes[shape], f"wmma of {dtype} can have {known}, but not {shape}")
     loads = [op for op in uses.escapes if role != "c" and query.is_intrinsic(op, calls.LOAD_MATRIX)]
     majors: dict[object, Op] = {_tile(op).is_column_major: op for op in loads}
     return Fragment(role, shape, parts.element, bool(majors and _only(majors, "layout", name)))
