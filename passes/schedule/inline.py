@@ -102,6 +102,10 @@ def reverse_compute_inline(block: Op, assume: Assumptions = DEFAULT) -> None:
         if scope != query.parent(aliases.root_of(buffer).owner):
             raise Refusal(f"it shares {label(scope)} with {label(producer)}")
         require_whole_domain(block, scope)
+        # Without a choice in it, an instance whose input is never produced had no defined value.
+        if native.find(block, tir.IfThenElseOp, tir.SelectOp):
+            _require_all_produced(source, produced, reads[0])
+            require_whole_domain(producer, scope)
         first, last = (child_holding(scope, op) for op in (producer, block))
         producers_passed(stage, first, last, lambda op: op == produced)
         stage.plan_hoisting(first)()
@@ -182,6 +186,22 @@ def _latest_producer(stage: Stage) -> Op:
     if not isinstance(query.parent(latest), tir.BlockOp):
         raise Refusal("its producer is more than a store", [(latest, "the producer is here")])
     return latest
+
+
+def _require_all_produced(source: Stage, produced: Op, read: Access) -> None:
+    """Refuse unless each element that `read` names is one that `produced` stores."""
+    indices = source.indices
+    instance = source.owners[produced.buffer].of(indices, read.index)
+    written = [indices.substitute(indices.of(value), instance) for value in produced.indices]
+    margins = [
+        margin
+        for axis, form in instance.items()
+        if axis.limits
+        for margin in (form - axis.limits[0], axis.limits[1] - form)
+    ]
+    if written != list(read.index) or not all(is_nonnegative(indices, m) for m in margins):
+        reason = f"some of its instances, such as padding, have none in {label(source.block)}"
+        raise Refusal(reason, notes(read))
 
 
 def _merge_into(

@@ -67,8 +67,9 @@ def test_refusal_after_a_trial_move_restores_the_module():
     assert sch.get_loops("D") == loops
 
 
-def test_padding_is_still_written_after_reverse_compute_at():
+def test_padding_is_not_lost():
     sch = schedule(programs.padded_convolution)
+    assert_refused(sch, "such as padding", sch.reverse_compute_inline, "P")
     sch.reverse_compute_at("P", sch.get_loops("B")[0])
     assert extents(sch, "P") == [3, 13]
 
