@@ -1,5 +1,6 @@
 """Each compiler's own binary: how long it takes to build and to run, and what is in it."""
 
+import re
 import tempfile
 import time
 from collections.abc import Callable
@@ -15,6 +16,9 @@ from .. import api
 from ..cli.running.trials import Trial, run_trial
 from .report import Build, Timing
 from .subject import Outcome, Subject
+
+_INSTRUCTION = re.compile(r"^[ \t]+[a-z@]", re.M)
+"""Labels are not indented, and directives start with a dot."""
 
 
 def _timing(seconds: list[float]) -> Timing | None:
@@ -32,7 +36,9 @@ def _describe(build: Callable[[], Any], code: Callable[[Any], tuple[str, str]]) 
     with tempfile.TemporaryDirectory() as folder, suppress(RuntimeError, OSError):
         executable.export_library(str(library := Path(folder, "kernel.so")))
         size = library.stat().st_size
-    return Build(seconds, None, size, *code(executable))
+    language, text = code(executable)
+    instructions = len(_INSTRUCTION.findall(text)) if language in ("asm", "ptx") else None
+    return Build(seconds, None, size, instructions, language, text)
 
 
 def _measure(

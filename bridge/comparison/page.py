@@ -97,6 +97,19 @@ def _stage(report: Report, number: int, stage: Stage) -> Iterator[str]:
     yield "</div></details>"
 
 
+def _sections(report: Report) -> Iterator[str]:
+    for heading, is_first in (("First difference", True), ("Programs", False)):
+        chosen = [
+            (number, stage)
+            for number, stage in enumerate(report.stages)
+            if (stage.name == report.first_difference) == is_first
+        ]
+        if chosen:
+            yield f"<h2>{heading}</h2>"
+        for number, stage in chosen:
+            yield from _stage(report, number, stage)
+
+
 def render(report: Report) -> str:
     title = escape(f"TVM and tirbridge: {text.title(report)}")
     style = Path(__file__).with_name("page.css").read_text("utf-8")
@@ -114,8 +127,8 @@ def render(report: Report) -> str:
         *_stage_table(report),
         "</section><section><h2>Binaries</h2>",
         *_binaries(report),
-        "</section></div><h2>Programs</h2>",
-        *(line for numbered in enumerate(report.stages) for line in _stage(report, *numbered)),
+        "</section></div>",
+        *_sections(report),
         "</body></html>\n",
     ]
     return "\n".join(lines)

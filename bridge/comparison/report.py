@@ -56,6 +56,8 @@ class Build:
     compile_seconds: float | None = None
     run_seconds: Timing | None = None
     library_bytes: int | None = None
+    instructions: int | None = None
+    """In `code`, if that is assembly or PTX."""
     code_language: str | None = None
     code: str | None = None
 

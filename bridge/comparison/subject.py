@@ -14,7 +14,6 @@ from ..cli.running.arguments import Argument, choose_function, make_arguments
 from ..cli.running.indexing import index_use
 from ..cli.running.isolation import Crash, Failure, Timeout, isolated
 from ..dialect import native, tir
-from ..dialect.native import Op
 from ..passes.core import query
 from ..passes.core.registry import all_passes
 from ..passes.core.target import bind_target, target_of
@@ -39,28 +38,23 @@ def _as_module(source: Any) -> Any:
     return source if isinstance(source, tvm.IRModule) else sources.to_tir(source)
 
 
-def _sharpened(argument: Argument, function: Op, rng: np.random.Generator) -> Argument:
+def _sharpened(
+    argument: Argument, parameter: ir.Value, needs_positive: bool, rng: np.random.Generator
+) -> Argument:
     """Made-up numbers that tell compilers apart: unsigned ones that wrap, and no needless NaN."""
     array = argument.value
     if not isinstance(array, np.ndarray) or not argument.origin.startswith("random in"):
         return argument
     if array.dtype.kind == "u":
-        matches = native.find(function, tir.MatchBufferOp)
-        use = index_use(next(op.buffer for op in matches if _has_name(op.buffer, argument.name)))
-        if not use.extents:
+        match = next(op for op in query.users(parameter) if isinstance(op, tir.MatchBufferOp))
+        if not index_use(match.buffer).extents:
             top = np.iinfo(array.dtype).max
             array[...] = rng.integers(1, top, array.shape, array.dtype, endpoint=True)
             return replace(argument, origin=f"random in [1, {top}]")
-    elif array.dtype.kind != "i" and any(
-        op.callee.value in _NEED_POSITIVE for op in native.find(function, tir.MathOp)
-    ):
+    elif array.dtype.kind != "i" and needs_positive:
         array[...] = rng.uniform(0.125, 1, array.shape)
         return replace(argument, origin="random in [0.125, 1)")
     return argument
-
-
-def _has_name(buffer: ir.Value, name: str) -> bool:
-    return query.name_of(buffer) in (name, "")
 
 
 class Subject:
@@ -88,9 +82,15 @@ class Subject:
 
         arrays = {name: item for name, item in inputs.items() if isinstance(item, np.ndarray)}
         scalars = {name: str(item) for name, item in inputs.items() if name not in arrays}
-        rng = np.random.default_rng(seed)
+        rng = np.random.default_rng([seed, 1])
+        needs_positive = any(
+            op.callee.value in _NEED_POSITIVE for op in native.find(entry, tir.MathOp)
+        )
         made = make_arguments(entry, arrays, scalars, seed)
-        self.arguments = [_sharpened(argument, entry, rng) for argument in made]
+        self.arguments = [
+            _sharpened(*pair, needs_positive, rng)
+            for pair in zip(made, query.body(entry).arguments, strict=True)
+        ]
 
         all_passes()  # once, not in each child and inside its compile time
         self.is_emulated = not self.is_cpu and (emulate or not self._has_device())

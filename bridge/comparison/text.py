@@ -31,20 +31,20 @@ def stage_cells(stage: Stage) -> list[str]:
 
 
 def _build_cells(build: Build) -> list[str]:
-    timing, code = build.run_seconds, build.code
-    return [
-        "-" if build.compile_seconds is None else duration(build.compile_seconds),
-        "-" if timing is None else f"{duration(timing.median)}, median of {timing.calls}",
-        "-"
-        if timing is None
-        else f"{duration(timing.lower_quartile)} to {duration(timing.upper_quartile)}",
-        "-" if build.library_bytes is None else f"{build.library_bytes} bytes",
-        "-" if code is None else f"{len(code.splitlines())} lines of {build.code_language}",
+    timing = build.run_seconds
+    cells = [
+        build.compile_seconds and duration(build.compile_seconds),
+        timing and duration(timing.median),
+        timing and f"{duration(timing.lower_quartile)} to {duration(timing.upper_quartile)}",
+        timing and timing.calls,
+        build.library_bytes,
+        build.instructions,
     ]
+    return [str(cell or "-") for cell in cells]
 
 
 def build_rows(report: Report) -> list[Sequence[str]]:
-    labels = ("compile time", "run time", "quartiles", "library", "code")
+    labels = ("compile time", "median run", "quartiles", "calls", "library bytes", "instructions")
     columns = (_build_cells(report.tvm), _build_cells(report.tirbridge))
     return [("", "TVM", "tirbridge"), *zip(labels, *columns, strict=True)]
 

@@ -168,6 +168,8 @@ def make_arguments(
         query.name_of(matches[it].buffer if it in matches else it) or f"arg{position}"
         for position, it in enumerate(parameters)
     ]
+    # TE gives every unnamed placeholder one name, and results are told apart by theirs.
+    names = [f"{name}_{at}" if names.count(name) > 1 else name for at, name in enumerate(names)]
     buffers = {
         name: matches[it] for name, it in zip(names, parameters, strict=True) if it in matches
     }
