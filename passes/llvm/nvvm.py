@@ -3,13 +3,17 @@
 import re
 
 from mlir import ir
+from mlir.rewrite import PatternRewriter
 
 from ...dialect import native
 from ...dialect.native import Op
 from ..conversion.gpu.architectures import Architecture
-from ..core.registry import module_pass
+from ..core import types
+from ..core.registry import module_pass, pattern_pass
+from ..core.rewriting import NO_MATCH, REWRITTEN, Patterns, replace
 from ..errors import error_at
 
+_SHARED_ADDRESS_SPACE, _DYNAMIC_SHARED_ALIGNMENT = 3, 128
 _TO_NVVM = (
     "expand-strided-metadata",
     "lower-affine",
@@ -29,7 +33,9 @@ def device_passes(arch: str | None) -> list[str]:
         "gpu-kernel-outlining",
         f"tir-attach-nvvm-target{{arch={Architecture.named(arch).name}}}",
         "tir-lower-gpu-launches",
+        "tir-drop-shuffle-fallbacks",
         f"gpu.module({','.join(_TO_NVVM)})",
+        "tir-declare-dynamic-shared-memory",
         # PTX is made by `llc` in a child process, since LLVM aborts on what a chip cannot do.
         "gpu-module-to-binary{format=llvm}",
     ]
@@ -55,3 +61,42 @@ def attach_nvvm_target(module: Op, *, arch: str = "") -> None:
             raise error_at(op, "a `gpu.module` can have one target, which is an `#nvvm.target`")
         chosen = next(filter(None, own), None) or Architecture.named(arch)
         op.attributes["targets"] = ir.ArrayAttr.get([chosen.attribute()])
+
+
+@pattern_pass("tir-drop-shuffle-fallbacks")
+def drop_shuffle_fallbacks() -> Patterns:
+    """Remove the `arith.select` with which a lane keeps its value if a shuffle has none for it.
+
+    `gpu.shuffle` does not promise that, but the NVVM instruction that it becomes does.
+    """
+
+    def drop(op: Op, rewriter: PatternRewriter) -> bool:
+        (is_valid, moved, own), source = op.operands, op.operands[0].owner
+        if isinstance(source, ir.Block) or source.operation.name != "gpu.shuffle":
+            return NO_MATCH
+        if [moved, is_valid, own] != [*source.results, source.operands[0]]:
+            return NO_MATCH
+        return replace(op, rewriter, moved)
+
+    return {"arith.select": drop}
+
+
+@pattern_pass("tir-declare-dynamic-shared-memory")
+def declare_dynamic_shared_memory() -> Patterns:
+    """Make the global that stands for dynamic shared memory external.
+
+    `convert-gpu-to-nvvm` makes it an internal array of no elements. PTX takes that for a static
+    variable, which may lie before the other static ones and so overlap them.
+    """
+
+    def declare(op: Op, rewriter: PatternRewriter) -> bool:
+        is_shared = op.attributes["addr_space"].value == _SHARED_ADDRESS_SPACE
+        if not is_shared or not str(op.attributes["global_type"]).startswith("!llvm.array<0 x"):
+            return NO_MATCH
+        op.attributes["linkage"] = ir.Attribute.parse("#llvm.linkage<external>")
+        op.attributes["alignment"] = ir.IntegerAttr.get(
+            types.integer(64), _DYNAMIC_SHARED_ALIGNMENT
+        )
+        return REWRITTEN
+
+    return {"llvm.mlir.global": declare}

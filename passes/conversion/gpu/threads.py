@@ -163,30 +163,35 @@ def _by_words(value: ir.Value, exchange: Callable[[ir.Value], ir.Value]) -> ir.V
     return bitcast(build.value("arith.trunci", [moved], narrow), type_)
 
 
-def _shuffle_in_whole_warp(
+def _shuffle_across_warp(mode: str, value: ir.Value, operand: ir.Value) -> ir.Value:
+    """A lane that has no source keeps its value, which `gpu.shuffle` alone does not promise."""
+    kind = ir.Attribute.parse(f"#gpu<shuffle_mode {mode}>")
+    operands = [arith("andi", operand, WARP_SIZE - 1), constant(WARP_SIZE, operand.type)]
+
+    def exchange(word: ir.Value) -> ir.Value:
+        results = [word.type, types.integer(1)]
+        moved, is_valid = build.create("gpu.shuffle", [word, *operands], results, mode=kind).results
+        return moved if mode in ("idx", "xor") else select(is_valid, moved, word)
+
+    return _by_words(value, exchange)
+
+
+def _shuffle_in_segments(
     mode: str, value: ir.Value, operand: ir.Value, width: ir.Value
 ) -> ir.Value:
-    """`gpu.shuffle` has no segments, and leaves undefined what CUDA has a lane keep."""
+    """Each `width` lanes act as a warp of their own, but `xor` may read from earlier ones."""
     lane, last = lane_id(), arith("subi", width, 1)
     within, operand = arith("andi", lane, last), arith("andi", operand, WARP_SIZE - 1)
-    has_source = None
     if mode == "idx":
-        operand = arith("ori", arith("subi", lane, within), arith("andi", operand, last))
-    elif mode == "up":
+        source = arith("ori", arith("subi", lane, within), arith("andi", operand, last))
+        return _shuffle_across_warp(mode, value, source)
+    if mode == "up":
         has_source = compare("uge", within, operand)
     elif mode == "down":
         has_source = compare("ult", arith("addi", within, operand), width)
     else:
         has_source = compare("ule", arith("xori", lane, operand), arith("ori", lane, last))
-    kind = ir.Attribute.parse(f"#gpu<shuffle_mode {mode}>")
-
-    def exchange(word: ir.Value) -> ir.Value:
-        operands = [word, operand, constant(WARP_SIZE, operand.type)]
-        results = [word.type, types.integer(1)]
-        return build.create("gpu.shuffle", operands, results, mode=kind).results[0]
-
-    moved = _by_words(value, exchange)
-    return moved if has_source is None else select(has_source, moved, value)
+    return select(has_source, _shuffle_across_warp(mode, value, operand), value)
 
 
 def _shuffle_among(
@@ -224,9 +229,11 @@ def shuffle(lowering: DeviceLowering, op: Op, mode: str) -> ir.Value:
         raise error_at(op, f"the width of a shuffle must be a power of two up to 32, not {known}")
     mask, operand, *rest = (convert_number(lowering[x], x.type, word) for x in integers)
     value, width = lowering[operands[1]], rest[0] if rest else constant(WARP_SIZE, word)
-    if _is_every_lane(lowering[operands[0]]):
-        return _shuffle_in_whole_warp(mode, value, operand, width)
-    return _shuffle_among(mask, mode, value, operand, width)
+    if not _is_every_lane(lowering[operands[0]]):
+        return _shuffle_among(mask, mode, value, operand, width)
+    if known == WARP_SIZE:
+        return _shuffle_across_warp(mode, value, operand)
+    return _shuffle_in_segments(mode, value, operand, width)
 
 
 @device_rule(*(name for name in _SHUFFLES if "." in name))
@@ -256,6 +263,5 @@ def _reduce_in_warp(lowering: DeviceLowering, op: Op) -> ir.Value:
         )
     value, word = lowering[source], types.integer(32)
     while width := width // 2:
-        distance, lanes = constant(width, word), constant(WARP_SIZE, word)
-        value = arith(combine, value, _shuffle_in_whole_warp("xor", value, distance, lanes))
+        value = arith(combine, value, _shuffle_across_warp("xor", value, constant(width, word)))
     return value
