@@ -11,6 +11,9 @@ from mlir import ir
 from ...dialect import native, tir
 from ...dialect.native import Op
 from ..core import build, query, types
+from ..errors import error_at
+from . import kernels
+from .device_allocations import statements
 from .divergence import Divergence, between_threads
 
 _TRANSPARENT = (tir.AttrOp, tir.ReduceScopeOp, tir.LaunchThreadOp)
@@ -94,7 +97,7 @@ def _carry_past(value: ir.Value, guard: Op) -> None:
 def _wrap(block: ir.Block, condition: ir.Value, ip: ir.InsertionPoint, first: Op) -> Op:
     """Put the ops of `block`, from `first` on, under a new `tir.if` at `ip`."""
     with ip:
-        guard = build.if_statement(condition)
+        guard = build.if_statement(condition).opview
     native.splice(block, ir.InsertionPoint(query.branches(guard)[0]), first)
     return guard
 
@@ -103,7 +106,7 @@ def _drop_else(guard: Op) -> tuple[Op, Op]:
     """Two statements with one branch each in the place of `guard`."""
     with ir.InsertionPoint(guard):
         conditions = guard.condition, build.logical_not(guard.condition)
-        halves = [build.if_statement(condition) for condition in conditions]
+        halves = [build.if_statement(condition).opview for condition in conditions]
     for half, block in zip(halves, query.branches(guard), strict=True):
         native.splice(block, ir.InsertionPoint(query.branches(half)[0]))
     guard.operation.erase()
@@ -153,3 +156,50 @@ def converge(op: Op, kernel: Op, on_leave: Callable[[ir.Value], None] | None = N
             condition = _leave(op, guard)
         if on_leave is not None:
             on_leave(condition)
+
+
+def keep_returning_threads(kernel: Op) -> None:
+    """Replace each `tir.return` by a flag, so that a thread stays to pass barriers."""
+    if not (returns := native.find(kernel, tir.ReturnOp)):
+        return
+    holder = statements(kernel).owner.opview
+    with kernels.block_start(query.body(holder)), kernel.location:
+        first = [build.i32(0)]
+        running = build.alloc_buffer([build.i32(1)], types.integer(1), "local", var_name="running")
+        build.store(build.boolean(True), running, first)
+
+    def skip_from(op: Op) -> None:
+        with ir.InsertionPoint(op):
+            _wrap(op.operation.block, build.load(running, first), ir.InsertionPoint(op), op)
+
+    for exit_ in reversed(returns):
+        if exit_.value is not None and query.constant(exit_.value) != 0:
+            raise error_at(exit_, "a kernel can only return 0")
+        if holder not in query.ancestors(exit_):
+            continue
+        with ir.InsertionPoint(exit_), exit_.location:
+            build.store(build.boolean(False), running, first)
+            for op in [exit_, *_around(exit_, holder)]:
+                ops = list(op.operation.block.operations)
+                if later := ops[ops.index(op) + 1 :]:
+                    skip_from(later[0])
+                if isinstance(op, tir.ForOp):
+                    skip_from(query.body(op).operations[0])
+                elif isinstance(op, tir.WhileOp):
+                    _stop_unless(op, running)
+        exit_.operation.erase()
+
+
+def _stop_unless(loop: Op, running: ir.Value) -> None:
+    test = loop.regions[0].blocks[0]
+    ops = list(test.operations)
+    with ir.InsertionPoint(ops[0]):
+        result = build.if_then_else(
+            build.load(running, [build.i32(0)]),
+            types.integer(1),
+            lambda: ops[-1].operands[0],
+            lambda: build.boolean(False),
+        )
+    for op in reversed(ops[:-1]):
+        kernels.move_to(op, kernels.block_start(query.branches(result.owner)[0]))
+    ops[-1].operands[0] = result

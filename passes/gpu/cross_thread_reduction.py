@@ -13,12 +13,11 @@ from mlir.rewrite import PatternRewriter
 
 from ...dialect import native, tir
 from ...dialect.native import Op
-from ..analysis import bounds
+from ..analysis import aliases, bounds
 from ..analysis.indices import Indices
 from ..core import build, query
 from ..core.registry import pattern_pass
 from ..core.rewriting import NO_MATCH, REWRITTEN, Patterns
-from ..errors import error_at
 from . import kernels
 from .reducers import Reducer, recompute
 
@@ -71,7 +70,11 @@ class _Reduction:
         around = list(query.ancestors(block))[::-1]
         self._outermost = next(op for op in around if op in reducing)
         path = [*around[around.index(self._outermost) :], block]
-        self._nest = next(op for op in path if not kernels.hardware_axis(op))
+        self._nest = next(
+            op
+            for op in path
+            if not isinstance(op, _LOOPS) or (op in reducing and not kernels.hardware_axis(op))
+        )
         self._loops = [op for op in path[path.index(self._nest) :] if isinstance(op, _LOOPS)]
         self._threads = [op for op in path if op in reducing and query.thread_axis(op)]
         if self._reducer.init is None:
@@ -88,9 +91,23 @@ class _Reduction:
         """Serial loops in the nest that go over outputs, each of which needs a partial result."""
         for op in path[:-1]:
             self._check(op, op in reducing and op in spatial)
+        self._check_neighbours()
+
+    def _check_neighbours(self) -> None:
+        """The result is stored after the nest, which therefore must not look at it."""
+        nest, function = self._nest, query.enclosing(self._nest, tir.FuncOp)
+        for store in self._reducer.stores:
+            uses = aliases.uses_of(aliases.root_of(store.buffer))
+            for op in uses.accesses + uses.escapes:
+                around = set(query.ancestors(op))
+                if nest in around and self._block not in around:
+                    name = query.name_of(store.buffer)
+                    raise self._reducer.refusal(op, f"`{name}` is used inside its reduction loops")
+        if sum(nest in query.ancestors(kernel) for kernel in kernels.kernels(function)) > 1:
+            raise self._reducer.refusal(nest, "this loop of its reduction holds several kernels")
 
     def _check(self, op: Op, is_mixed: bool) -> None:
-        name, axis = self._block.block_name.value, query.thread_axis(op)
+        axis = query.thread_axis(op)
         if op in self._threads and axis not in kernels.THREAD_AXES:
             reason = f"only `threadIdx` axes can share a reduction, and this is `{axis}`"
         elif is_mixed and not _is_unit(op):
@@ -101,7 +118,7 @@ class _Reduction:
             reason = "it is under a `while` loop"
         else:
             return
-        raise error_at(op, f'block "{name}" cannot be reduced across threads: {reason}')
+        raise self._reducer.refusal(op, reason)
 
     def _reopen(self, stack: ExitStack, loops: Sequence[Op]) -> dict[ir.Value, ir.Value]:
         """Continue inside copies of `loops`. The nest's other loops stay at their first index."""
@@ -186,8 +203,8 @@ class _Reduction:
         return build.all_of(conditions)
 
     def _outer_variables(self, known: dict[ir.Value, ir.Value]) -> dict[ir.Value, ir.Value]:
-        """The variables of the thread loops around the nest, which stand for themselves."""
-        loops = filter(kernels.hardware_axis, query.ancestors(self._nest))
+        """The variables of the loops around the nest, which stand for themselves."""
+        loops = (op for op in query.ancestors(self._nest) if isinstance(op, _LOOPS))
         return {index: index for index in map(query.variable, loops) if index not in known}
 
     def _accumulate_in(self, partials: Sequence[ir.Value]) -> None:

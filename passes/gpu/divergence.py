@@ -74,9 +74,9 @@ class Divergence:
         for result in op.results:
             self._add(result)
         self._write(op)
-        if isinstance(op, tir.YieldOp):
-            self._pending.append(query.parent(op))
-        elif isinstance(op, (tir.BreakOp, tir.ContinueOp)):
+        if len((parent := query.parent(op)).results) or isinstance(op, tir.YieldOp):
+            self._pending.append(parent)
+        if isinstance(op, (tir.BreakOp, tir.ContinueOp)):
             self._pending.append(query.enclosing(op, tir.ForOp, tir.WhileOp))
         elif len(op.regions):
             for block in query.branches(op):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 
 from mlir import ir
 
@@ -38,6 +39,10 @@ class Touch:
     first: Linear | None
     last: Linear | None
     is_dense: bool
+
+    @cached_property
+    def memory(self) -> str:
+        return kernels.memory_of(self.root)
 
 
 def _element_size(buffer: ir.Value) -> int:
@@ -126,9 +131,15 @@ class Races:
 
         If `carried`, they are in different iterations of that loop; successive ones if `next_only`.
         """
-        if earlier.root != later.root or not (earlier.writes or later.writes):
+        if not (earlier.writes or later.writes):
             return Race.NONE
-        memory = kernels.memory_of(earlier.root)
+        memory = earlier.memory
+        if earlier.root != later.root:
+            # A pointer that is chosen at run time may lead into any shared allocation.
+            is_known = aliases.is_allocation(earlier.root) and aliases.is_allocation(later.root)
+            return (
+                Race.POSSIBLE if memory == later.memory == "shared" and not is_known else Race.NONE
+            )
         is_overwrite = not earlier.reads and not later.reads
         if memory == "global" and is_overwrite and self._are_alike(earlier, later):
             return Race.NONE

@@ -88,7 +88,7 @@ class Reducer:
         starts = [] if self.init is None else self._stores_in(self.init)
         self._slots = [_Slot(store, self._start_of(store, starts)) for store in self.stores]
         if not self.stores or len(starts) > len(self.stores):
-            raise self._refusal(block, "its init and its body must store to the same elements")
+            raise self.refusal(block, "its init and its body must store to the same elements")
         self.loads: dict[ir.Value, int] = {}
         """Each load of a reduced value, with the position of that value."""
         self._find_loads()
@@ -101,7 +101,7 @@ class Reducer:
             if slot.kind == "select":
                 self._match_inputs(slot.store.value)
 
-    def _refusal(self, op: Op, reason: str) -> Exception:
+    def refusal(self, op: Op, reason: str) -> Exception:
         name = self._block.block_name.value
         return error_at(op, f'block "{name}" cannot be reduced across threads: {reason}')
 
@@ -111,7 +111,7 @@ class Reducer:
         for op in ops:
             is_store = isinstance(op, tir.StoreOp) and op.mask is None
             if not is_store and not native.only_reads(op):
-                raise self._refusal(op, "its body must be one store for each reduced value")
+                raise self.refusal(op, "its body must be one store for each reduced value")
         return [op for op in ops if isinstance(op, tir.StoreOp)]
 
     @staticmethod
@@ -121,7 +121,7 @@ class Reducer:
     def _start_of(self, store: Op, starts: Sequence[Op]) -> ir.Value | None:
         start = next((op.value for op in starts if self._is_same_element(op, store)), None)
         if start is None and self.init is not None:
-            raise self._refusal(store, "its init and its body must store to the same elements")
+            raise self.refusal(store, "its init and its body must store to the same elements")
         return start
 
     def _find_loads(self) -> None:
@@ -130,7 +130,7 @@ class Reducer:
             if aliases.root_of(load.buffer) in roots:
                 found = [n for n, op in enumerate(self.stores) if self._is_same_element(op, load)]
                 if len(found) != 1 or query.enclosing(load, tir.InitOp) is not None:
-                    raise self._refusal(load, "it reads its output other than to update it")
+                    raise self.refusal(load, "it reads its output other than to update it")
                 self.loads[load.result] = found[0]
 
     def _uses_state(self, value: ir.Value) -> bool:
@@ -163,14 +163,14 @@ class Reducer:
                 break
             update = _named(sides[0])
         if self.loads.get(update) != position or len(kinds) != 1 or not kinds <= set(_ASSOCIATIVE):
-            raise self._refusal(self.stores[position], "this update is not a known reduction")
+            raise self.refusal(self.stores[position], "this update is not a known reduction")
         return kinds.pop()
 
     def _match_inputs(self, value: ir.Value) -> None:
         op: Op = value.owner
         if value in self.loads:
             if self._slots[self.loads[value]].kind != "select":
-                raise self._refusal(op, "one reduced value is chosen by another that is no choice")
+                raise self.refusal(op, "one reduced value is chosen by another that is no choice")
         elif self._uses_state(value):
             if isinstance(op, tir.IfThenElseOp):
                 for block in query.branches(op):
@@ -180,7 +180,7 @@ class Reducer:
         elif (twin := next((y for y in self._chosen if _same(y, value)), None)) is not None:
             self._inputs[value] = self._chosen[twin]
         elif query.constant(value) is None:
-            raise self._refusal(self._block, "its choice depends on more than the reduced values")
+            raise self.refusal(self._block, "its choice depends on more than the reduced values")
 
     def _is_start_neutral(self, slot: _Slot) -> bool:
         """Whether every thread may begin from the block's initial value."""
@@ -198,7 +198,7 @@ class Reducer:
             if slot.start is not None and self._is_start_neutral(slot):
                 found.append(build.const(query.constant(_named(slot.start)), type_))
             elif slot.kind == "select":
-                raise self._refusal(slot.store, "its init must store constants")
+                raise self.refusal(slot.store, "its init must store constants")
             else:
                 found.append(build.const(_identity(slot.kind, type_), type_))
         return found

@@ -27,6 +27,8 @@ from .thread_binding import launch_bound_loop, unify_kernels
 
 _DEVICE_KERNEL_LAUNCH = 2
 _USES_DYNAMIC_SHARED = "tirx.use_dyn_shared_memory"
+# The importer's mark on a variable that is defined twice, which two functions may not do.
+_SHARED_VARIABLES = "shared_vars"
 _RENAMINGS = (tir.DeclBufferOp, tir.BufferDataOp, tir.BindOp)
 
 
@@ -195,6 +197,9 @@ def _outline(region: Op, name: str, attrs: dict[str, Any], ip: ir.InsertionPoint
         native.clone([region] if is_launch else list(query.body(region).operations), mapping)
         if has_status:
             build.create("tir.return", [build.i32(0)])
+    for op in native.find(function, tir.LaunchThreadOp, tir.ForOp, *query.BUFFER_DEFINITIONS):
+        if _SHARED_VARIABLES in op.attributes:
+            del op.attributes[_SHARED_VARIABLES]
     return arguments
 
 

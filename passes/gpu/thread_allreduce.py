@@ -201,6 +201,7 @@ class _Lowering:
 
 def _involve_all_threads(call: _Call, kernel: Op) -> None:
     """Threads that a condition keeps from the call take part with a false predicate."""
+    convergence.keep_returning_threads(kernel)
     op, divergence = call.op, between_threads(kernel)
     if not convergence.is_divergent(op, kernel, divergence):
         return

@@ -23,7 +23,8 @@ from ..core.registry import pattern_pass
 from ..core.rewriting import NO_MATCH, REWRITTEN, Patterns, inline
 from ..errors import error_at
 from ..lowering.blocks import launch_loop
-from . import kernels
+from . import convergence, kernels
+from .divergence import between_threads
 
 
 def _axes_around(op: Op) -> set[str]:
@@ -88,7 +89,7 @@ def _own_copies(allocation: Op, axes: Sequence[str]) -> set[str]:
     return set(axes[:first])
 
 
-def guard_statement(statement: Op, condition: ir.Value) -> None:
+def _guard_statement(statement: Op, condition: ir.Value) -> None:
     """Put `statement` under `condition`, with the loads and arithmetic that only it uses."""
     with ir.InsertionPoint(statement):
         guard = build.if_statement(condition)
@@ -154,13 +155,25 @@ def _lift(root: Op) -> None:
             with kernels.block_start(store.operation.block), store.location:
                 firsts = (build.compare("eq", query.variable(lifted[a]), 0) for a in missing)
                 condition = build.all_of(firsts)
-            guard_statement(store, condition)
+            _guard_statement(store, condition)
+    barriers = [
+        op
+        for launch, is_whole in zip(launches, is_full, strict=True)
+        if not is_whole
+        for op in native.find(launch, tir.IntrinsicOp)
+        if op.callee.value == kernels.BARRIER
+    ]
     for launch, is_whole in reversed(list(zip(launches, is_full, strict=True))):
         with ir.InsertionPoint(launch), launch.location:
             index = build.cast(query.variable(lifted[launch.thread.value]), launch.extent.type)
             guard = None if is_whole else build.if_then(build.compare("lt", index, launch.extent))
             inline(query.body(launch), [index], guard)
         launch.operation.erase()
+    kernel = lifted[axes[0]].opview
+    for barrier in barriers:
+        if convergence.obstacle(barrier, kernel, between_threads(kernel)) is not None:
+            raise error_at(barrier, "this barrier is in a loop that lacks some of the threads")
+        convergence.converge(barrier, kernel)
 
 
 def _hoist(indices: Indices, allocation: Op, root: Op, launch: Op) -> None:

@@ -59,7 +59,7 @@ class _Planner:
                     self.places.append(op)
                     return True
                 # Threads that go their own ways have no order, so only a sure race is a fault.
-                if race is Race.CERTAIN and kernels.memory_of(later.root) != "global":
+                if race is Race.CERTAIN and later.memory != "global":
                     name = query.name_of(later.root)
                     raise error_at(
                         later.op,
@@ -141,14 +141,22 @@ class _Planner:
         return summary
 
 
+def _plan(kernel: Op) -> list[Op]:
+    planner = _Planner(kernel)
+    planner.block(query.body(kernel))
+    return list(dict.fromkeys(planner.places))
+
+
 def insert_barriers(kernel: Op) -> None:
     if not any(launch.thread.value in kernels.THREAD_AXES for launch in kernels.launches(kernel)):
         return
     kernels.require_unified(kernel)
-    planner = _Planner(kernel)
-    planner.block(query.body(kernel))
+    places = _plan(kernel)
+    if places and native.find(kernel, tir.ReturnOp):
+        convergence.keep_returning_threads(kernel)
+        places = _plan(kernel)
     barriers = []
-    for op in dict.fromkeys(planner.places):
+    for op in places:
         with ir.InsertionPoint(op), op.location:
             barriers.append(kernels.barrier())
     for barrier in barriers:

@@ -46,17 +46,10 @@ class _Interleaver:
             op.operation.erase()
         inline(query.body(launch), list(self._copies[0].values())[:1])
 
-    def _differs(self, op: Op) -> bool:
-        if op in self._differing:
-            return True
-        # An expression has no statements to interleave.
-        is_whole = len(op.regions) and len(op.results)
-        return bool(is_whole) and any(v in self._copies[0] for v in native.captures(op))
-
     def _visit(self, block: ir.Block) -> None:
         run: list[Op] = []
         for op in list(block.operations):
-            if self._differs(op):
+            if op in self._differing:
                 run.append(op)
                 if not len(op.results):
                     self._repeat(run)
