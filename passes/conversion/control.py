@@ -7,6 +7,7 @@ from mlir import ir
 from ...dialect import native, tir
 from ...dialect.native import Op
 from ..core import build, query, types
+from ..core.attributes import FINAL, annotation
 from ..errors import error_at
 from .arithmetic import convert_number
 from .lowering import (
@@ -21,6 +22,8 @@ from .lowering import (
     zero,
 )
 
+_KEEP_ROLLED = "#llvm.loop_annotation<unroll = <disable = true>>"
+
 
 def _serial_loop(lowering: Lowering, op: Op) -> None:
     # A narrow or unsigned variable is counted in 64 bits, where its end cannot wrap.
@@ -28,7 +31,9 @@ def _serial_loop(lowering: Lowering, op: Op) -> None:
     counter = own if types.is_index(own) else types.integer(64)
     start, extent, *step = (convert_number(lowering[x], own, counter) for x in op.operands)
     bounds = [start, arith("addi", start, extent), step[0] if step else constant(1, counter)]
-    body = build.add_block(build.create("scf.for", bounds, [], 1), 0, [counter])
+    hint = ir.Attribute.parse(_KEEP_ROLLED) if annotation(op, FINAL) else None
+    loop = build.create("scf.for", bounds, [], 1, loop_annotation=hint)
+    body = build.add_block(loop, 0, [counter])
     with ir.InsertionPoint(body):
         lowering.values[query.variable(op)] = convert_number(body.arguments[0], counter, own)
         lowering.statements(query.body(op))

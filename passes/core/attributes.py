@@ -7,6 +7,10 @@ from mlir import ir
 
 from ...dialect.native import Op
 
+FINAL = "tirbridge.final"
+"""Marks a loop from the optimizer, whose indices need no simplifying. LLVM may unroll it only if
+the value is false."""
+
 
 def encode(value: Any) -> ir.Attribute:
     """An attribute for a bool, number, string, list or dict, nested to any depth."""

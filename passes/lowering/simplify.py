@@ -13,6 +13,7 @@ from ...dialect.native import Op
 from ..analysis import bounds
 from ..analysis.indices import Indices
 from ..core import build, query, types
+from ..core.attributes import FINAL, annotation
 from ..core.emit import emit
 from ..core.registry import pattern_pass
 from ..core.rewriting import (
@@ -34,6 +35,10 @@ def _forward_hint(op: Op, rewriter: PatternRewriter) -> bool:
     return replace(op, rewriter, op.operands[0]) if op.callee.value == "likely" else NO_MATCH
 
 
+def _is_final(op: Op) -> bool:
+    return isinstance(op, tir.ForOp) and annotation(op, FINAL) is not None
+
+
 class _Normalizer:
     """Changes operands in place and erases nothing, so that its analysis stays valid."""
 
@@ -51,7 +56,8 @@ class _Normalizer:
     def _can_rewrite(self, op: Op) -> bool:
         """A block's body must keep to its axes, which the normal form looks through."""
         return not any(
-            isinstance(above, tir.BlockOp) and len(above.bindings) for above in query.ancestors(op)
+            len(above.bindings) if isinstance(above, tir.BlockOp) else _is_final(above)
+            for above in query.ancestors(op)
         )
 
     def access(self, op: Op, rewriter: PatternRewriter) -> bool:

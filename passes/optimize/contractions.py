@@ -1,6 +1,8 @@
 """Tile the blocks that sum products."""
 
+from ...dialect import native, tir
 from ...dialect.native import Op
+from ..core import query
 from ..core.registry import module_pass
 from .codegen.contractions import emit_contraction
 from .codegen.loops import Code
@@ -8,6 +10,15 @@ from .codegen.tiling import choose_tiling
 from .stages.fusion import fuse_epilogue
 from .stages.runs import Run, transform_runs
 from .stages.stage import flatten, merge_axes
+
+
+def _sums_products(function: Op) -> bool:
+    return any(
+        isinstance(store.value.owner, tir.AddOp)
+        and any(isinstance(term.owner, tir.MulOp) for term in store.value.owner.operands)
+        for init in native.find(function, tir.InitOp)
+        for store in native.find(query.parent(init), tir.StoreOp)
+    )
 
 
 def _tile(run: Run) -> None:
@@ -31,4 +42,4 @@ def tile_contractions(module: Op) -> None:
     elementwise block that is the only reader of the result is applied as the tile is stored.
     Large products run on threads.
     """
-    transform_runs(module, _tile)
+    transform_runs(module, _tile, _sums_products)

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 from mlir import ir
 
-from ...dialect import tir
+from ...dialect import native, tir
 from ...dialect.native import Op
 from ..analysis.linear import Linear
 from ..core import build, query
@@ -22,6 +22,8 @@ from .stages.stage import Stage, flatten_load, producing
 _CHEAP = 2
 """So few operations cost less than a store and a load."""
 _MAX_NODES = 256
+_MAX_WINDOW = 9
+_MIN_CHANNELS = 32
 
 
 def _is_linear(graph: Graph, stage: Stage, value: Node) -> bool:
@@ -38,6 +40,21 @@ def _repeats(producer: Stage, reader: Stage, load: Node) -> bool:
     is_in_term = reader.reduction and load in walk(reader.reduction.term)
     axes = reader.all_axes if is_in_term else reader.axes
     return not load.leaves.issuperset(axes) or volume(axes) > 2 * volume(producer.axes)
+
+
+def _is_channel_window(run: Run, reader: Stage, padded: Node) -> bool:
+    """Whether the reader pools or filters each channel, and whole vectors of them share a test."""
+    assert reader.reduction
+    if not reader.axes or volume(reader.reduction.axes) > _MAX_WINDOW:
+        return False
+    channel = reader.axes[-1]
+    return (
+        padded.kind == "choice"
+        and padded.leaves.issuperset(reader.axes)
+        and channel not in padded.operands[0].leaves
+        and volume([channel]) >= _MIN_CHANNELS
+        and not arithmetic_cost(*padded.operands[1:])
+    )
 
 
 def _replacements(run: Run, producer: Stage, readers: list[Stage]) -> list[dict[Node, Node]] | None:
@@ -60,14 +77,17 @@ def _replacements(run: Run, producer: Stage, readers: list[Stage]) -> list[dict[
     for reader, loads in zip(readers, uses, strict=True):
         if len(nodes) * len(loads) + len(walk(*reader.expressions)) > _MAX_NODES:
             return None
-        if is_guarded and (reader.reduction or len(loads) > 1):
+        if is_guarded and len(loads) > 1:
             return None
         values = {}
         for load in loads:
             if any(index.kind != "index" for index in load.operands):
                 return None
             values[load] = graph.substituter(producing(producer, load))(producer.value)
-            if _repeats(producer, reader, load) and (
+            if is_guarded and reader.reduction:
+                if not _is_channel_window(run, reader, values[load]):
+                    return None
+            elif _repeats(producer, reader, load) and (
                 cost or not _is_linear(graph, reader, values[load])
             ):
                 return None
@@ -137,4 +157,4 @@ def auto_inline(module: Op) -> None:
     A block stays if inlining would repeat more than a few operations, put a padding condition
     into a reduction, or read an input after it has been overwritten.
     """
-    transform_runs(module, _inline)
+    transform_runs(module, _inline, lambda function: bool(native.find(function, tir.AllocBufferOp)))

@@ -8,7 +8,7 @@ from ..core.target import Target
 
 # LLVM's names. Every later processor has at least AVX2, so that is what an unknown name means.
 _SSE = re.compile(
-    r"|generic|x86-64(-v2)?|nocona|core2|penryn|nehalem|corei7|westmere|bonnell|atom|s[il]\w*"
+    r"|generic|x86-64(-v2)?|nocona|core2|penryn|nehalem|corei7|westmere|bonnell|atom|slm|silvermont"
     r"|goldmont.*|tremont|k8.*|athlon.*|opteron.*|amdfam10|barcelona|btver1"
 )
 _AVX = re.compile(r"sandybridge|ivybridge|corei7-avx|core-avx-i|btver2")

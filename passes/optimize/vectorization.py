@@ -4,6 +4,7 @@ from functools import partial
 
 from mlir import ir
 
+from ...dialect import native, tir
 from ...dialect.native import Op
 from ..analysis import layouts
 from ..analysis.linear import Linear
@@ -100,4 +101,4 @@ def vectorize_blocks(module: Op) -> None:
     loops, and their temporaries shrink to one row. A reduction gets several accumulators and may
     be reordered. A transposition goes by tiles, and a padding condition splits its loop.
     """
-    transform_runs(module, _vectorize)
+    transform_runs(module, _vectorize, lambda function: bool(native.find(function, tir.StoreOp)))

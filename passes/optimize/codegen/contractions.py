@@ -9,14 +9,21 @@
 Rows past the end repeat the last row and are not stored. A vector past the end is moved back.
 """
 
-from dataclasses import replace
-
 from mlir import ir
 
 from ...analysis.accesses import any_below
 from ...analysis.linear import Linear
-from ...core import build, query, types
-from ..stages.expressions import Node, Position, accesses, axes_in, extent_of, nominal, volume
+from ...core import build, types
+from ..stages.expressions import (
+    Node,
+    Position,
+    accesses,
+    arithmetic_cost,
+    axes_in,
+    extent_of,
+    nominal,
+    volume,
+)
 from ..stages.stage import Stage
 from .costs import covered
 from .loops import ENOUGH_TASKS, Code
@@ -24,11 +31,13 @@ from .maps import emit_map
 from .reductions import emit_reduction, wrapping
 from .tiling import MIN_ROWS, Tiling
 from .values import Point
+from .widening import multiply, widen_operands
 
 _MAX_BLOCK_COLUMNS = 128
 _MIN_CHUNK_ROWS = 192
 """Each chunk packs the block again."""
 _NOMINAL_TERMS = 1024
+_SHORT_EPILOGUE = 6
 
 
 class _Contraction:
@@ -127,7 +136,7 @@ class _Contraction:
                 left = Point(code, {**position, **self._row(row)}).vector(tiling.left)
                 left = build.broadcast(left, lanes)
                 for right, slot in zip(rights, remaining, strict=False):
-                    product = build.cast(build.binary("mul", left, right), start.type)
+                    product = multiply(tiling, left, right, start.type)
                     so_far = code.load(registers, slot, type_, lanes)
                     code.store(build.binary("add", so_far, product), registers, slot)
         for slot in slots:
@@ -137,7 +146,8 @@ class _Contraction:
     def _finish(self, sums: ir.Value, batch: Position, top: Linear, panel: Linear) -> None:
         code, tiling, lanes = self._code, self._tiling, self._tiling.lanes
         height = code.indices.minimum(Linear(tiling.height), self.rows - top)
-        with code.loops([height, Linear(tiling.vectors)]) as (row, vector):
+        unrolled = tiling.vectors if arithmetic_cost(self._stage.value) <= _SHORT_EPILOGUE else 1
+        with code.loops([height, Linear(tiling.vectors)], unrolled) as (row, vector):
             position = {**batch, **self._row(top + row), tiling.column: self._column(panel, vector)}
             total = code.load(sums, row * self._width + vector * lanes, wrapping(self._type), lanes)
             if (init := self._reduction.init).leaves:
@@ -171,24 +181,6 @@ class _Contraction:
                 self._finish(sums, batch, top, first_panel + panel)
 
 
-def _convert_ahead(code: Code, tiling: Tiling) -> Tiling:
-    """Cast the whole of the left operand once, so that tiles can broadcast it from memory."""
-    graph, left = code.graph, tiling.left
-    if left.kind != "tir.cast" or (read := left.operands[0]).kind != "read" or read.operands:
-        return tiling
-    definition, size = query.definer(read.source), graph.product(graph.shape(read.source))
-    used = volume(leaf for leaf in read.leaves if leaf.value is None)
-    if len(definition.strides) or len(definition.offset) or (size.as_constant or 0) > 4 * used:
-        return tiling
-    converted, element = code.scratch("converted", size, left.type), any_below(size)
-    value = graph.rebuild(left, [graph.read(read.source, read.type, element)], Linear())
-    emit_map(
-        code,
-        Stage("convert", (), axes_in([element]), graph.read(converted, left.type, element), value),
-    )
-    return replace(tiling, left=graph.read(converted, left.type, read.form))
-
-
 def emit_contraction(code: Code, stage: Stage, tiling: Tiling) -> None:
     """For a flat stage. Symbolic sizes that turn out too small take a plain reduction."""
     assert stage.reduction
@@ -199,6 +191,6 @@ def emit_contraction(code: Code, stage: Stage, tiling: Tiling) -> None:
             graph.size(tiling.rows) - MIN_ROWS,
             graph.size(stage.reduction.axes + tiling.batch) - 1,
         ],
-        lambda: _Contraction(code, stage, _convert_ahead(code, tiling)).emit(),
+        lambda: _Contraction(code, *widen_operands(code, stage, tiling)).emit(),
         lambda: emit_reduction(code, stage),
     )

@@ -5,10 +5,12 @@ from contextlib import ExitStack, contextmanager
 
 from mlir import ir
 
+from ....dialect.native import Op
 from ...analysis import layouts
 from ...analysis.bounds import is_nonnegative
 from ...analysis.linear import Linear
 from ...core import build, query, types
+from ...core.attributes import FINAL
 from ...core.emit import emit
 from ...lowering.flatten import is_flat
 from ..machine import Machine
@@ -28,9 +30,23 @@ class Code:
         self._start = ir.InsertionPoint(build.i64(0).owner)
         self._flat: dict[ir.Value, ir.Value] = {}
         self._is_inner = False
+        self._computed: dict[tuple[ir.Block | None, Linear, int], ir.Value] = {}
 
-    def index(self, form: Linear) -> ir.Value:
-        return emit(form, types.integer(64))
+    def index(self, form: Linear, lanes: int = 1) -> ir.Value:
+        """`form`, or a ramp from it. Every op saved here saves time in each later pass."""
+        ip = ir.InsertionPoint.current if form.terms else self._start
+        key = (ip.block if form.terms else None, form, lanes)
+        if (value := self._computed.get(key)) is None:
+            with ip:
+                if lanes > 1:
+                    value = build.ramp(self.index(form), self.index(Linear(1)), lanes)
+                elif form.terms and form.constant:
+                    parts = (form - form.constant, Linear(form.constant))
+                    value = build.binary("add", *map(self.index, parts))
+                else:
+                    value = emit(form, types.integer(64))
+            self._computed[key] = value
+        return value
 
     def flat(self, buffer: ir.Value) -> ir.Value:
         """A view of the memory of `buffer` that its offsets index."""
@@ -39,10 +55,10 @@ class Code:
             if is_flat(op):
                 return self._flat.setdefault(buffer, buffer)
             with self._start:
-                data, size = build.buffer_data(buffer), layouts.size_of(self.indices, buffer)
+                size = emit(layouts.size_of(self.indices, buffer), types.integer(64))
                 kept = build.kept_attributes(op, "offset_factor", "movable", "annotations")
                 self._flat[buffer] = build.decl_buffer(
-                    data, [self.index(size)], parts.element, parts.scope, **kept
+                    build.buffer_data(buffer), [size], parts.element, parts.scope, **kept
                 )
         return self._flat[buffer]
 
@@ -50,16 +66,12 @@ class Code:
         buffer = build.alloc_buffer([self.index(size)], element, var_name=name)
         return self._flat.setdefault(buffer, buffer)
 
-    def _lanes(self, offset: Linear, lanes: int) -> list[ir.Value]:
-        first = self.index(offset)
-        return [first if lanes == 1 else build.ramp(first, 1, lanes)]
-
     def load(self, buffer: ir.Value, offset: Linear, element: ir.Type, lanes: int) -> ir.Value:
         type_ = types.with_lanes(element, lanes)
-        return build.load(self.flat(buffer), self._lanes(offset, lanes), type_=type_)
+        return build.load(self.flat(buffer), [self.index(offset, lanes)], type_=type_)
 
     def store(self, value: ir.Value, buffer: ir.Value, offset: Linear) -> None:
-        build.store(value, self.flat(buffer), self._lanes(offset, types.lanes(value.type)))
+        build.store(value, self.flat(buffer), [self.index(offset, types.lanes(value.type))])
 
     def start_of(self, number: Linear, step: int, extent: Linear, width: int = 0) -> Linear:
         """Where piece `number` starts. One that would pass the end overlaps those before it."""
@@ -82,19 +94,31 @@ class Code:
             with ir.InsertionPoint(block):
                 fill()
 
+    def _for(self, first: Linear, extent: Linear, kind: str, may_unroll: bool) -> Op:
+        bounds = self.index(first), self.index(extent)
+        return build.for_loop(*bounds, kind, "i", annotations={FINAL: not may_unroll})
+
     @contextmanager
-    def loop(self, extent: Linear, kind: str = "serial") -> Iterator[Linear]:
+    def loop(
+        self, extent: Linear, kind: str = "serial", may_unroll: bool = False
+    ) -> Iterator[Linear]:
+        """LLVM would unroll most loops, which costs much compile time and seldom gains."""
         if extent == 1:
             yield Linear()
             return
-        op = build.for_loop(0, self.index(extent), kind, "i")
+        op = self._for(Linear(), extent, kind, may_unroll)
         with ir.InsertionPoint(query.body(op)):
             yield self.indices.of(query.variable(op))
 
     @contextmanager
-    def loops(self, extents: Sequence[Linear]) -> Iterator[list[Linear]]:
+    def loops(self, extents: Sequence[Linear], unrolled: int = 1) -> Iterator[list[Linear]]:
+        """The innermost loops may be unrolled, up to `unrolled` iterations together."""
         with ExitStack() as stack:
-            yield [stack.enter_context(self.loop(extent)) for extent in extents]
+            counts = (self.graph.product(extents[depth:]) for depth in range(len(extents)))
+            yield [
+                stack.enter_context(self.loop(extent, may_unroll=count.bounds[1] <= unrolled))
+                for extent, count in zip(extents, counts, strict=True)
+            ]
 
     @contextmanager
     def _share(self, number: Linear, shares: Linear, extent: Linear) -> Iterator[Linear]:
@@ -103,7 +127,7 @@ class Code:
             self.indices.floordiv(self.indices.multiply(number + step, extent), shares)
             for step in (0, 1)
         )
-        op = build.for_loop(self.index(first), self.index(end - first), name="i")
+        op = self._for(first, end - first, "serial", may_unroll=False)
         with ir.InsertionPoint(query.body(op)):
             # The loop's own bounds do not show that it stays within `extent`.
             variable = self.indices.leaf(query.variable(op))
@@ -127,6 +151,7 @@ class Code:
         cycles: float,
         repeats: Linear | None = None,
         prepare: Callable[[], None] = lambda: None,
+        unrolled: int = 1,
     ) -> Iterator[list[Linear]]:
         """Loops of independent iterations, on threads if they are outermost and worth it.
 
@@ -141,7 +166,7 @@ class Code:
             stack.callback(setattr, self, "_is_inner", was_inner)
             if was_inner or work.bounds[1] < MIN_PARALLEL_CYCLES or graph.product(extents) == 1:
                 prepare()
-                yield stack.enter_context(self.loops(extents))
+                yield stack.enter_context(self.loops(extents, unrolled))
                 return
             depth, count = 0, 1
             while depth < len(extents) and count < ENOUGH_TASKS:
@@ -149,9 +174,9 @@ class Code:
                 depth += 1
             fused, rest = list(extents[:depth]), extents[depth:]
             # Dividing to find the position is too slow for a short innermost body.
-            is_cut = depth > 1 and not rest and cycles * nominal(repeats or Linear(1)) < 200
+            is_cut = not rest and cycles * nominal(repeats or Linear(1)) < 200
             if is_cut:
-                fused[-1] = Linear(min(ENOUGH_TASKS // 2, nominal(fused[-1])))
+                fused[-1] = Linear(min(_MAX_SHARES // 4 if depth == 1 else 8, nominal(fused[-1])))
             total = graph.product(fused)
             if work.terms:
                 shares = self._count_shares(work, total)
@@ -166,4 +191,4 @@ class Code:
                 position[-1] = stack.enter_context(
                     self._share(position[-1], fused[-1], extents[-1])
                 )
-            yield position + stack.enter_context(self.loops(rest))
+            yield position + stack.enter_context(self.loops(rest, unrolled))

@@ -7,14 +7,14 @@ The last vector overlaps the one before it, so there is no code for a tail.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 from mlir import ir
 
 from ...analysis.accesses import any_below
 from ...analysis.bounds import is_nonnegative
 from ...analysis.linear import Atom, Linear
-from ..stages.expressions import Graph, Node, axes_in, extent_of, nominal, walk
+from ..stages.expressions import Graph, Node, arithmetic_cost, axes_in, extent_of, nominal, walk
 from ..stages.stage import Stage, merge_axes
 from .costs import full_lanes, lanes_along, vector_cycles
 from .loops import Code
@@ -25,6 +25,8 @@ _MAX_TILE = 8
 _MAX_TRANSPOSED = 3
 _TILES_IN_A_BAND = 4
 _MEMORY_CYCLES = 2
+_SHORT_BODY = 4
+_SHORT_LOOP = 4
 
 
 def _cycles(code: Code, stage: Stage, lanes: int) -> float:
@@ -36,7 +38,9 @@ def _emit_vectors(code: Code, stage: Stage, lanes: int) -> None:
     *outer, last = stage.axes
     extent = extent_of(last)
     extents = [*map(extent_of, outer), code.graph.ceildiv(extent, lanes)]
-    with code.tasks(extents, _cycles(code, stage, lanes)) as position:
+    is_short = arithmetic_cost(stage.value) <= _SHORT_BODY
+    unrolled = _SHORT_LOOP if is_short or lanes == 1 else 1
+    with code.tasks(extents, _cycles(code, stage, lanes), unrolled=unrolled) as position:
         position[-1] = code.start_of(position[-1], lanes, extent)
         point = Point(code, dict(zip(stage.axes, position, strict=True)), last, lanes)
         point.store(stage.target, point.vector(stage.value))
@@ -62,7 +66,7 @@ def _transpose(vectors: Sequence[ir.Value]) -> list[ir.Value]:
 
 
 def transposed_reads(graph: Graph, stage: Stage) -> tuple[Atom, list[Node]] | None:
-    """An axis other than the last, and the reads that are contiguous only along it."""
+    """An axis other than the last, and the reads that are dense only along it."""
     nodes = walk(stage.value)
     if any(node.kind == "choice" for node in nodes):
         return None  # A tile is read whole, so no read may be guarded.
@@ -73,8 +77,8 @@ def transposed_reads(graph: Graph, stage: Stage) -> tuple[Atom, list[Node]] | No
         and not node.operands
         and graph.stride(node.form, stage.axes[-1]) not in (None, -1, 0, 1, 2)
     ]
-    for axis in stage.axes[-2::-1]:
-        reads = [node for node in strided if graph.stride(node.form, axis) == 1]
+    for step, axis in product((1, 2), stage.axes[-2::-1]):
+        reads = [node for node in strided if graph.stride(node.form, axis) == step]
         if reads and nominal(extent_of(axis)) >= 4:
             return axis, reads[:_MAX_TRANSPOSED]
     return None
@@ -88,6 +92,7 @@ def _emit_tiles(code: Code, stage: Stage, across: Atom, reads: Sequence[Node], s
     # Neighbouring tiles use up the cache lines that the first of them has fetched.
     band = 1 if columns == 1 else min(_TILES_IN_A_BAND, nominal(rows))
     extents = [*map(extent_of, others), graph.ceildiv(rows, band), columns]
+    is_short = arithmetic_cost(stage.value) <= _SHORT_BODY
     cycles = (len(reads) * 4 + _MEMORY_CYCLES) * size * band
     with (
         code.tasks(extents, cycles) as (*outer, strip, column),
@@ -104,7 +109,7 @@ def _emit_tiles(code: Code, stage: Stage, across: Atom, reads: Sequence[Node], s
             )
             for row, vector in enumerate(_transpose([point.vector(node) for point in points])):
                 code.store(vector, tile, Linear(row * size))
-        with code.loop(Linear(size)) as line:
+        with code.loop(Linear(size), may_unroll=is_short) as line:
             known = {n: code.load(tile, line * size, n.type, size) for n, tile in tiles.items()}
             point = Point(code, {**position, across: top + line, last: left}, last, size, known)
             point.store(stage.target, point.vector(stage.value))
@@ -153,6 +158,8 @@ def _emit_whole(code: Code, stage: Stage) -> None:
         return
     last = stage.axes[-1]
     lanes = lanes_along(code.machine, [stage.target, stage.value], last)
+    if len(stage.axes) > 1 and nominal(extent_of(last)) < _SHORT_LOOP:
+        lanes = 1  # LLVM unrolls such a loop, and vectorizes the one around it.
     found = transposed_reads(code.graph, stage) if lanes > 1 else None
     if found:
         across, reads = found
@@ -163,6 +170,11 @@ def _emit_whole(code: Code, stage: Stage) -> None:
             lambda: _emit_scalars(code, stage),
         )
     else:
+        is_light = (
+            vector_cycles(code.graph, [stage.target, stage.value], last, lanes) <= _SHORT_BODY
+        )
+        if is_light and 1 < lanes <= min(nominal(extent_of(last)) // 8, 16):
+            lanes *= 2  # Else the loop's own instructions would be half of all.
         code.either(
             [extent_of(last) - lanes] if lanes > 1 else [],
             lambda: _emit_vectors(code, stage, lanes),

@@ -6,7 +6,7 @@ across:  for j { acc[0..4] = 0 ; for k { acc[u] += A[k, j + 8u : +8] } ; B[j + 8
 Only the first changes the order of the terms.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -23,6 +23,7 @@ from .values import Point, shuffle
 
 _ACCUMULATORS = 4
 _LATENCY = 4
+_TINY_REDUCTION = 4
 _SHORT_REDUCTION = 16
 """The processor overlaps chains of this length by itself."""
 _LONG_REDUCTION = 64
@@ -45,7 +46,11 @@ def plan_reduction(graph: Graph, machine: Machine, stage: Stage) -> Plan:
     reduction = stage.reduction
     assert reduction
     terms, ends = volume(reduction.axes), [stage.target, stage.value, reduction.init]
-    plans = [Plan(None, 1, _LATENCY + arithmetic_cost(reduction.term))]
+    # LLVM vectorizes across a reduction that is short enough to vanish, and shares its loads.
+    scalar = (_LATENCY if terms > _TINY_REDUCTION else 0) + (
+        arithmetic_cost(reduction.term) + 1
+    ) / 2
+    plans = [Plan(None, 1, scalar)]
     # Narrow floats round so much that another order would give a visibly different sum.
     keeps_order = is_narrow_float(reduction.term.type) and reduction.combiner in _IDENTITIES
     for axis in (stage.axes if keeps_order else stage.all_axes)[::-1]:
@@ -82,10 +87,10 @@ def _emit_across(code: Code, stage: Stage, axis: Atom | None, lanes: int, cycles
     available = covered(nominal(extent), lanes)
     # Many long rows are read as streams, into accumulators that stay in the cache.
     in_memory = terms >= _LONG_REDUCTION and available > 2 * _ACCUMULATORS
+    is_large = arithmetic_cost(*stage.expressions) > 2 * _LARGE_EXPRESSION
     if in_memory:
         most = _STRIP_BYTES // (lanes * types.byte_size(type_))
     else:
-        is_large = arithmetic_cost(*stage.expressions) > 2 * _LARGE_EXPRESSION
         is_single = terms <= _SHORT_REDUCTION or is_large or is_narrow_float(type_)
         most = 1 if is_single else _ACCUMULATORS
     count = most if extent.terms else covered(available, covered(available, most))
@@ -108,12 +113,32 @@ def _emit_across(code: Code, stage: Stage, axis: Atom | None, lanes: int, cycles
 
         for offset, position in each_vector():
             code.store(Point(code, position, axis, lanes).vector(reduction.init), sums, offset)
-        with code.loops([extent_of(reduced) for reduced in reduction.axes]) as steps:
-            inner = dict(zip(reduction.axes, steps, strict=True))
+
+        def add(steps: Sequence[Linear], repeats: int = 1) -> None:
+            """Take in the terms at `steps`, and at those that follow along the last axis."""
             for offset, position in each_vector():
-                term = Point(code, {**position, **inner}, axis, lanes).vector(reduction.term)
-                so_far = code.load(sums, offset, type_, lanes)
-                code.store(_combine(reduction.combiner, so_far, term), sums, offset)
+                total = code.load(sums, offset, type_, lanes)
+                for extra in range(repeats):
+                    inner = zip(reduction.axes, [*steps[:-1], steps[-1] + extra], strict=True)
+                    point = Point(code, {**position, **dict(inner)}, axis, lanes)
+                    total = _combine(reduction.combiner, total, point.vector(reduction.term))
+                code.store(total, sums, offset)
+
+        *leading, last = map(extent_of, reduction.axes)
+        if in_memory:
+            # Several rows at a time save stores, and keep LLVM from masking those of a maximum.
+            known = last.as_constant or 2
+            rows = next((n for n in ((2,) if is_large else (4, 3)) if known % n == 0), 2)
+            whole = code.indices.floordiv(last, Linear(rows))
+            with code.loops(leading) as steps:
+                with code.loop(whole) as step:
+                    add([*steps, step * rows], rows)
+                if (left := last - whole * rows) != 0:
+                    with code.loop(left) as step:
+                        add([*steps, whole * rows + step])
+        else:
+            with code.loops([*leading, last], _SHORT_REDUCTION // count) as steps:
+                add(steps)
         for offset, position in each_vector():
             _finish(code, stage, position, axis, code.load(sums, offset, type_, lanes))
 

@@ -34,6 +34,8 @@ class Tiling:
     """The vectors in each row of a tile."""
     cycles: float
     """For each product."""
+    is_paired: bool = False
+    """Whether each number of both operands holds two `i16`, for two terms."""
 
 
 def _register_tile(

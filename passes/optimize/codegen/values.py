@@ -172,6 +172,9 @@ class Point:
                 return self._choose(node)
         operands = [self.scalar_or_vector(operand) for operand in node.operands]
         lanes = max(types.lanes(operand.type) for operand in operands)
+        if node.kind == "tir.cast" and node.operands[0].kind == "index" and lanes > 1:
+            # TVM would turn the exported cast into an unsigned ramp, which it cannot compile.
+            operands = [shuffle(operands, range(lanes))]
         operands = [build.broadcast(operand, lanes) for operand in operands]
         return build.value(
             node.kind, operands, types.with_lanes(node.type, lanes), **dict(node.source)

@@ -112,10 +112,12 @@ def _scopes(function: Op) -> list[Op]:
     return scopes
 
 
-def transform_runs(module: Op, transform: Callable[[Run], None]) -> None:
-    """Offer every run of every CPU function, then erase what was replaced."""
+def transform_runs(
+    module: Op, transform: Callable[[Run], None], may_apply: Callable[[Op], bool]
+) -> None:
+    """Offer every run of the CPU functions that pass a quick test, then erase what was replaced."""
     for function in query.functions(module):
-        if not target_of(function).is_cpu:
+        if not may_apply(function) or not target_of(function).is_cpu:
             continue
         native.tidy(function)
         for scope in _scopes(function):

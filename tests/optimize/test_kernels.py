@@ -1,0 +1,125 @@
+"""Each kind of generated nest, at sizes that leave ragged edges and that need threads."""
+
+import numpy as np
+import pytest
+import tvm
+from tvm import te, topi
+
+import tirbridge
+from corpus.case import as_module
+from harness.guarded import GuardedKernel
+from tirbridge.passes.core.target import Target
+from tirbridge.passes.optimize.machine import machine_of
+
+HOST = {"kind": "llvm", "mcpu": tvm.target.codegen.llvm_get_system_cpu()}
+
+
+def _dense(x, w, wide="float32"):
+    k = te.reduce_axis((0, x.shape[1]))
+    return te.compute(
+        (x.shape[0], w.shape[0]),
+        lambda i, j: te.sum(x[i, k].astype(wide) * w[j, k].astype(wide), k),
+    )
+
+
+def _conv(x, w):
+    return topi.nn.relu(topi.nn.conv2d_nchw(x, w, 2, 1, 1))
+
+
+def _pool(x):
+    return topi.nn.pool2d(x, (3, 3), (2, 2), (1, 1), (1, 1, 1, 1), "max", layout="NHWC")
+
+
+def _padded(x, *widths):
+    return np.pad(x, [(width, width) for width in widths], constant_values=0)
+
+
+def _windows(x, axes):
+    return np.lib.stride_tricks.sliding_window_view(x, (3, 3), axes)
+
+
+KERNELS = {
+    "dense": ("float32", [(413, 37), (150, 37)], _dense, lambda x, w: x @ w.T),
+    "dense_float16": ("float16", [(13, 37), (21, 37)], _dense, lambda x, w: x @ w.T),
+    "dense_int8": (
+        "int8",
+        [(13, 38), (21, 38)],
+        lambda x, w: _dense(x, w, "int32"),
+        lambda x, w: x @ w.T,
+    ),
+    "dense_uint8": (
+        "uint8",
+        [(13, 38), (21, 38)],
+        lambda x, w: _dense(x, w, "int32"),
+        lambda x, w: x @ w.T,
+    ),
+    "strided_conv": (
+        "float32",
+        [(2, 5, 13, 13), (19, 5, 3, 3)],
+        _conv,
+        lambda x, w: np.einsum(
+            "nchwrs,fcrs->nfhw", _windows(_padded(x, 0, 0, 1, 1), (2, 3))[:, :, ::2, ::2], w
+        ).clip(0),
+    ),
+    "channel_pool": (
+        "uint8",
+        [(1, 9, 9, 45)],
+        _pool,
+        lambda x: _windows(_padded(x, 0, 1, 1, 0), (1, 2))[:, ::2, ::2].max((4, 5)),
+    ),
+    "column_max": ("float32", [(67, 2100)], lambda x: topi.max(x, 0), lambda x: x.max(0)),
+    "transpose": ("float64", [(301, 270)], topi.transpose, np.transpose),
+    "rows": (
+        "float32",
+        [(700, 203)],
+        lambda x: topi.subtract(x, topi.sum(x, 1, keepdims=True)),
+        lambda x: x - x.sum(1, keepdims=True),
+    ),
+}
+
+
+def _module(name):
+    dtype, shapes, compute, _ = KERNELS[name]
+    inputs = [te.placeholder(shape, dtype) for shape in shapes]
+    output = compute(*inputs)
+    return as_module(te.create_prim_func([*inputs, output])), str(output.dtype)
+
+
+def _check(name, kernel, output_type):
+    dtype, shapes, _, reference = KERNELS[name]
+    rng, limit = np.random.default_rng(0), 256 if "int8" in dtype else 9
+    arrays = [(rng.integers(0, limit, shape) - limit // 2).astype(dtype) for shape in shapes]
+    expected = reference(*(array.astype("float64") for array in arrays))
+    actual = np.ones(expected.shape, output_type)
+    kernel(*arrays, actual)
+    np.testing.assert_array_equal(actual, expected)
+
+
+@pytest.mark.parametrize("name", KERNELS)
+def test_result(build, name):
+    module, output_type = _module(name)
+    _check(name, build(module, target=HOST), output_type)
+
+
+@pytest.mark.parametrize("name", ["dense", "dense_int8", "rows"])
+def test_tvm_compiles_the_optimized_kernel(name):
+    module, output_type = _module(name)
+    lowered = tirbridge.to_tir(tirbridge.lower(module, target="llvm", to="lowered"))
+    _check(name, GuardedKernel(tvm.compile(lowered, target="llvm")), output_type)
+
+
+@pytest.mark.parametrize(
+    ("fields", "vector_bytes", "registers"),
+    [
+        ({"mtriple": "x86_64-linux-gnu"}, 16, 16),
+        ({"mtriple": "x86_64-linux-gnu", "mcpu": "silvermont"}, 16, 16),
+        ({"mtriple": "x86_64-linux-gnu", "mcpu": "sierraforest"}, 32, 16),
+        ({"mtriple": "x86_64-linux-gnu", "mattr": ["+avx2", "+fma"]}, 32, 16),
+        ({"mtriple": "x86_64-linux-gnu", "mcpu": "skylake-avx512"}, 64, 32),
+        ({"mtriple": "x86_64-linux-gnu", "mcpu": "znver4", "mattr": ["-avx512f"]}, 32, 16),
+        ({"mtriple": "aarch64-linux-gnu", "mcpu": "neoverse-n1"}, 16, 32),
+    ],
+)
+def test_vector_registers_of_a_target(fields, vector_bytes, registers):
+    machine = machine_of(Target({"kind": "llvm", **fields}))
+    assert (machine.vector_bytes, machine.registers) == (vector_bytes, registers)
