@@ -7,7 +7,6 @@ from mlir import ir
 
 from ...dialect import native, tir
 from ...dialect.native import Op
-from ..analysis import regions
 from ..analysis.accesses import accesses_in, is_under
 from ..analysis.bounds import bound, constraints, facts_at, is_nonnegative
 from ..analysis.linear import Atom, Linear
@@ -15,6 +14,7 @@ from ..analysis.regions import Span
 from ..analysis.scopes import is_shared_by
 from ..core import query, types
 from .instances import require_whole_reduction
+from .inversion import sweep
 from .relocation import (
     Limit,
     insertion_point,
@@ -111,7 +111,7 @@ def _needed(stage: Stage, loop: Op, readers: Sequence[Op]) -> dict[Atom, Span]:
             if read.buffer in stage.owners:
                 varies = _varies_within(stage, loop, read.buffer)
                 for axis, form in stage.owners[read.buffer].of(indices, read.index).items():
-                    found[axis].append(regions.relax(indices, Span(form, form), varies, facts))
+                    found[axis].append(sweep(indices, form, varies, facts))
     return {
         axis: hull(indices, [span for span in spans if span is not None])
         for axis, spans in found.items()

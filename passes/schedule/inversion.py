@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from ..analysis.bounds import bound, is_nonnegative
+from ..analysis.bounds import Facts, bound, is_nonnegative
 from ..analysis.indices import Indices, factors_of
 from ..analysis.linear import Atom, Linear
-from ..analysis.regions import Span
+from ..analysis.regions import Span, relax
 
 Unknown = Callable[[Atom], bool]
 
@@ -68,6 +68,17 @@ def _leading_digit(
         if is_nonnegative(indices, weight - 1 - highest + lowest):
             return atom, sign, weight, rest, lowest
     return None
+
+
+def sweep(indices: Indices, form: Linear, varies: Unknown, facts: Facts) -> Span | None:
+    """A span around all values of `form`. A loop of one iteration does not blur a remainder."""
+    single = {
+        leaf: leaf.limits[0]
+        for leaf in form.leaves
+        if varies(leaf) and leaf.limits and leaf.limits[0] == leaf.limits[1]
+    }
+    form = indices.substitute(form, single)
+    return relax(indices, Span(form, form), varies, facts)
 
 
 def narrow(indices: Indices, form: Linear, span: Span, is_unknown: Unknown) -> dict[Atom, Span]:

@@ -12,7 +12,6 @@ from mlir import ir
 
 from ...dialect import tir
 from ...dialect.native import Op
-from ..analysis import regions
 from ..analysis.accesses import Access, accesses_in, is_under
 from ..analysis.bounds import bound, constraints, facts_at, is_nonnegative
 from ..analysis.indices import Indices
@@ -20,7 +19,7 @@ from ..analysis.linear import Atom, Linear
 from ..analysis.regions import Span
 from ..core import query
 from .instances import Instances, Space, earlier, equal, require_whole_reduction
-from .inversion import narrow, solve
+from .inversion import narrow, solve, sweep
 from .reductions import is_commutative
 from .relocation import (
     Limit,
@@ -123,10 +122,7 @@ def _demands(stage: Stage, loop: Op, writes: Sequence[Access]) -> list[_Demand]:
         stores = [(w, facts_at(indices, w.op)) for w in writes if w.buffer == buffer]
         reads = [read for read in stage.inputs if read.buffer == buffer]
         for axis, size in enumerate(map(indices.of, buffer.owner.shape)):
-            tiles = [
-                regions.relax(indices, Span(write.index[axis], write.index[axis]), varies, facts)
-                for write, facts in stores
-            ]
+            tiles = [sweep(indices, write.index[axis], varies, facts) for write, facts in stores]
             ends = [_last_read(stage, read.index[axis]) for read in reads]
             if None not in tiles and None not in ends:
                 tile = hull(indices, [span for span in tiles if span is not None])
@@ -143,7 +139,7 @@ def _present_share(stage: Stage, nest: Op) -> list[_Demand]:
     for axis, binding in zip(axes(block), block.bindings, strict=True):
         form, leaf = indices.of(binding), indices.leaf(axis)
         varies = partial(is_under, op=nest)
-        span = regions.relax(indices, Span(form, form), varies, facts)
+        span = sweep(indices, form, varies, facts)
         if span is not None and leaf.limits and leaf.limits[0] == 0:
             demands.append(_Demand(Linear.of(leaf), span, leaf.limits[1] + 1))
     return demands

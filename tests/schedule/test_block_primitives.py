@@ -297,3 +297,11 @@ def test_symbolic_tiles_run_in_parallel(build):
     results = [argument.copy() for argument in arguments]
     build(sch.mod)(*results)
     np.testing.assert_array_equal(results[-1], expected[-1])
+
+
+def test_preserved_unit_loop_does_not_widen_a_region():
+    sch = schedule(programs.reshape)
+    j = sch.get_loops("D")[1]
+    sch.compute_at("C", j, preserve_unit_loops=True)
+    sch.compute_at("B", j)
+    assert extents(sch, "B") == [4, 12]
