@@ -1,11 +1,12 @@
 cmake_minimum_required(VERSION 3.20)
-project(tirbridge VERSION ${SKBUILD_PROJECT_VERSION} LANGUAGES CXX)
+file(STRINGS ../pyproject.toml version REGEX "^version = ")
+string(REGEX MATCH "[0-9]+(\\.[0-9]+)*" version "${version}")
+project(tirbridge VERSION ${version} LANGUAGES CXX)
 
 include(FindMlirParts.cmake)
 
 set(source ${CMAKE_CURRENT_SOURCE_DIR}/../dialect_defs)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/include/tir)
-set(destination tirbridge/dialect)
 file(MAKE_DIRECTORY ${generated})
 file(GLOB definitions CONFIGURE_DEPENDS ${source}/include/tir/*.td)
 
@@ -30,11 +31,10 @@ tir_generate(${CMAKE_CURRENT_BINARY_DIR}/_tir_ops_gen.py -gen-python-op-bindings
 tir_generate(${CMAKE_CURRENT_BINARY_DIR}/reference.md -gen-dialect-doc -dialect=tir)
 add_custom_target(tir_generated ALL DEPENDS ${outputs})
 
-# The flags must match MLIR's own: no RTTI, no exceptions, assertions on.
 add_library(tir_options INTERFACE)
 add_dependencies(tir_options tir_generated)
 target_compile_features(tir_options INTERFACE cxx_std_17)
-target_compile_options(tir_options INTERFACE -O1 -fno-rtti -fno-exceptions -UNDEBUG)
+target_compile_options(tir_options INTERFACE -O1 ${TIR_ABI_FLAGS})
 target_include_directories(tir_options INTERFACE
   ${source}/include ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_include_directories(tir_options SYSTEM INTERFACE ${TIR_MLIR_INCLUDE} ${TIR_LLVM_INCLUDE})
@@ -48,14 +48,38 @@ target_link_libraries(tir_dialect PUBLIC tir_options)
 set_target_properties(tir_dialect PROPERTIES UNITY_BUILD ON)
 set_source_files_properties(${source}/lib/Ops.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# The dialect is linked twice. Python's MLIR and mlir-opt's are two copies, which must not meet.
-add_library(TIRPython MODULE ${source}/lib/PythonSupport.cpp)
-target_link_libraries(TIRPython PRIVATE tir_dialect ${TIR_PYTHON_CAPI})
-
+# Python's MLIR and mlir-opt's are two copies, which must not meet. So each gets its own library.
 add_library(TIRPlugin MODULE ${source}/lib/Plugin.cpp)
 target_compile_definitions(TIRPlugin PRIVATE TIRBRIDGE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(TIRPlugin PRIVATE tir_dialect)
 
-install(TARGETS TIRPython TIRPlugin DESTINATION ${destination})
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_tir_ops_gen.py ${CMAKE_CURRENT_BINARY_DIR}/reference.md
-        DESTINATION ${destination})
+add_library(TIRDialect STATIC $<TARGET_OBJECTS:tir_dialect>)
+
+if(SKBUILD)
+  add_library(TIRPython MODULE ${source}/lib/PythonSupport.cpp)
+  target_link_libraries(TIRPython PRIVATE tir_dialect ${TIR_PYTHON_CAPI})
+  install(TARGETS TIRPython DESTINATION tirbridge/dialect)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_tir_ops_gen.py ${CMAKE_CURRENT_BINARY_DIR}/reference.md
+          DESTINATION tirbridge/dialect)
+  set(prefix tirbridge/dialect/sdk)
+else()
+  set(prefix .)
+endif()
+
+# What C++ users need, laid out as an installation prefix.
+include(CMakePackageConfigHelpers)
+if(MLIR_DIR)
+  set(TIR_MLIR_ROOTS "\"${roots}\"")
+else()
+  # The wheels lie beside ours, wherever that is installed.
+  set(TIR_MLIR_ROOTS [["${TIR_PREFIX}/../../../mlir" "${TIR_PREFIX}/../../../llvm"]])
+endif()
+configure_file(TIRConfig.cmake.in TIRConfig.cmake @ONLY)
+write_basic_package_version_file(TIRConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+
+install(TARGETS TIRDialect TIRPlugin DESTINATION ${prefix}/lib)
+install(DIRECTORY ${source}/include/tir ${generated} DESTINATION ${prefix}/include
+        PATTERN "*.cpp.inc" EXCLUDE)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/TIRConfig.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/TIRConfigVersion.cmake
+        DESTINATION ${prefix}/lib/cmake/TIR)

@@ -26,5 +26,20 @@ endmacro()
 tir_find(program TIR_TBLGEN mlir-tblgen bin)
 tir_find(path TIR_MLIR_INCLUDE mlir/IR/OpBase.td include)
 tir_find(path TIR_LLVM_INCLUDE llvm/ADT/APInt.h include)
-tir_find(library TIR_PYTHON_CAPI MLIRPythonCAPI
-         _mlir_libs python_packages/mlir_core/mlir/_mlir_libs)
+tir_find(file TIR_LLVM_CONFIG LLVMConfig.cmake lib/cmake/llvm)
+if(SKBUILD)
+  tir_find(library TIR_PYTHON_CAPI MLIRPythonCAPI
+           _mlir_libs python_packages/mlir_core/mlir/_mlir_libs)
+endif()
+
+# Code that includes MLIR's headers must agree with its libraries on RTTI and on assertions.
+file(READ ${TIR_LLVM_CONFIG} settings)
+set(TIR_ABI_FLAGS)
+if(NOT settings MATCHES "set\\(LLVM_ENABLE_RTTI (ON|On|TRUE|1)")
+  list(APPEND TIR_ABI_FLAGS -fno-rtti -fno-exceptions)
+endif()
+if(settings MATCHES "set\\(LLVM_ENABLE_ASSERTIONS (ON|On|TRUE|1)")
+  list(APPEND TIR_ABI_FLAGS -UNDEBUG)
+else()
+  list(APPEND TIR_ABI_FLAGS -DNDEBUG)
+endif()
