@@ -46,12 +46,16 @@ def lower(
     to: str = "upstream",
     optimize: bool = True,
     *,
+    affine: bool = False,
     memories: Memories | None = None,
 ) -> ir.Module:
-    """A copy of `source` at the level `to`: "tir", "lowered", "upstream" or "llvm"."""
+    """A copy of `source` at the level `to`: "tir", "lowered", "upstream", "llvm" or "linalg".
+
+    `affine` gives `affine` loops and accesses at the `upstream` level, and no optimization.
+    """
     module = sources.load(source)
     bind_memories(module.operation, memories)
-    pipelines.lower(module, _target_for(module, target), to, optimize)
+    pipelines.lower(module, _target_for(module, target), to, optimize, affine=affine)
     return module
 
 
@@ -61,6 +65,7 @@ def compile(
     optimize: bool = True,
     emulate: bool | str = False,
     *,
+    checked: bool = False,
     memories: Memories | None = None,
     relax_pipeline: Any = "default",
     tir_pipeline: Any = "default",
@@ -72,6 +77,7 @@ def compile(
     `optimize=False` keeps the loops as written. `emulate=True` runs GPU kernels on the CPU;
     "forward" or "reverse" also fixes the thread order. With `fallback`, TVM compiles the kernels
     of a Relax module that we cannot, with a warning. `progress(done, total)` counts functions.
+    `checked` tests each access and view at run time.
     `memories` gives a `MemoryInfo` for each tagged scope.
     """
     ambient.require_default_pipeline(tir_pipeline)
@@ -80,6 +86,7 @@ def compile(
         target=target,
         optimize=optimize,
         emulate=emulate,
+        checked=checked,
         progress=progress,
         memories=memories,
     )
@@ -110,13 +117,17 @@ def _compile_kernels(
     target: Any,
     optimize: bool,
     emulate: bool | str = False,
+    checked: bool = False,
     progress: Progress | None = None,
     memories: Memories | None = None,
 ) -> Code:
     module = sources.load(source)
     bind_memories(module.operation, memories)
     _export_lone_function(module)
-    run_pipeline(module.operation, ",".join(ambient.requested_passes()))
+    if checked and pipelines.level_of(module.operation) != "tir":
+        raise Error("error: checked mode needs the `tir` dialect, which says what the buffers are")
+    first = dict.fromkeys([*ambient.requested_passes(), *[ambient.CHECKS] * checked])
+    run_pipeline(module.operation, ",".join(first))
     options = Options(_target_for(module, target), optimize, thread_order(emulate))
     return Code(compile_module(module, options, progress or TerminalProgress()), options.target)
 

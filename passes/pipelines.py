@@ -12,6 +12,8 @@ from .gpu.kernels import gpu_target
 from .llvm.nvvm import device_passes
 
 LEVELS = ("tir", "lowered", "upstream", "llvm")
+LINALG = "linalg"
+"""A level to the side of the others: it is reached from `tir`, and we lower it no further."""
 _OPTIMIZER = (
     "tir-version-on-overlap",
     "tir-auto-inline",
@@ -74,6 +76,7 @@ def to_upstream(target: Target, optimize: bool) -> list[str]:
         "tir-unpack-calls",
         "tir-flatten-buffer",
         "tir-split-host-device",
+        *([] if target.is_cpu else ["tir-narrow-data-type"]),
         "tir-lower-early-exits",
         "tir-lower-tvm-builtin{host-workspace=false}",
         "cse",
@@ -109,20 +112,54 @@ def level_of(module: Op) -> str:
     if native.find(module, tir.FuncOp):
         return "tir"
     names = {op.operation.name for op in query.body(module).operations}
+    if any(
+        isinstance(type_, ir.TensorType)
+        for op in native.find(module, "func.func")
+        for type_ in op.attributes["function_type"].value.results
+    ):
+        return LINALG
     return "llvm" if "llvm.func" in names and "func.func" not in names else "upstream"
 
 
 def passes_between(start: str, to: str, target: Target, optimize: bool) -> list[str]:
-    if to not in LEVELS:
-        raise Error(f"error: there is no level `{to}`; the levels are {', '.join(LEVELS)}")
+    if to not in (known := (*LEVELS, LINALG)):
+        raise Error(f"error: there is no level `{to}`; the levels are {', '.join(known)}")
+    if start == to:
+        return []
+    if (start, to) == ("tir", LINALG):
+        return ["convert-tir-to-linalg", "cse"]
+    if LINALG in (start, to):
+        raise Error(f"error: the module is at the `{start}` level, which does not lead to `{to}`")
     if LEVELS.index(to) < LEVELS.index(start):
         raise Error(f"error: the module is at the `{start}` level, which is past `{to}`")
     levels = LEVELS[LEVELS.index(start) + 1 : LEVELS.index(to) + 1]
     return [name for level in levels for name in _STAGES[level](target, optimize)]
 
 
+def affine_passes(start: str, to: str, target: Target) -> list[str]:
+    """To `upstream`, keeping the loops and shapes that stock affine passes work on."""
+    if (start, to) != ("tir", "upstream") or not target.is_cpu:
+        raise Error("error: `affine` applies from the `tir` level to `upstream`, for the CPU")
+    changed = {
+        "tir-flatten-buffer": ["tir-flatten-viewed-buffers"],
+        "tir-vectorize-loop": [],
+        "convert-tir-to-upstream": [
+            "convert-tir-to-upstream{affine}",
+            "cse",
+            "tir-perfect-affine-nests",
+        ],
+    }
+    usual = passes_between(start, to, target, optimize=False)
+    return [name for step in usual for name in changed.get(step, [step])]
+
+
 def lower(
-    module: ir.Module, target: Target, to: str, optimize: bool, observer: Observer | None = None
+    module: ir.Module,
+    target: Target,
+    to: str,
+    optimize: bool,
+    observer: Observer | None = None,
+    affine: bool = False,
 ) -> None:
     """Lower `module` in place."""
     start = level_of(module.operation)
@@ -131,5 +168,8 @@ def lower(
     if target.is_cpu and native.find(module.operation, "gpu.module", "gpu.launch"):
         target = Target({"kind": "cuda", "host": target.fields})
     # A function may bring a GPU target of its own.
-    passes = passes_between(start, to, gpu_target(module.operation) or target, optimize)
+    target = gpu_target(module.operation) or target
+    passes = (
+        affine_passes(start, to, target) if affine else passes_between(start, to, target, optimize)
+    )
     run_pipeline(module.operation, ",".join(passes), observer)

@@ -1,5 +1,7 @@
 """Rules for allocations, declarations and addresses."""
 
+from math import prod
+
 from mlir import ir
 
 from ...dialect import tir
@@ -38,20 +40,29 @@ def _memref_op(name: str, type_: ir.Type, sizes: list[ir.Value], alignment: int)
 @rule(tir.AllocBufferOp)
 def allocate(lowering: Lowering, op: Op) -> None:
     require_flat(op.result, op)
+    allocate_shaped(lowering, op)
+
+
+def allocate_shaped(lowering: Lowering, op: Op) -> None:
+    """A memref with the buffer's shape. The lanes of an element lengthen the last axis."""
     parts, scalar, frame = types.Buffer.of(op.result), scalar_storage(op), lowering.frames[-1]
     alignment = _DEFAULT_ALIGNMENT if op.alignment is None else op.alignment.value
     if alignment.bit_count() != 1 or alignment > _MAX_STACK_BUFFER_BYTES:
         raise error_at(op, f"an alignment of {alignment} bytes is not supported")
     alignment = max(alignment, types.byte_size(scalar))
-    extent, lanes = query.constant(op.shape[0]), types.lanes(parts.element)
-    if extent is None:
-        sizes = [arith("muli", arith("maxsi", lowering.index(op.shape[0]), 0), lanes)]
-        type_ = ir.MemRefType.get([ir.ShapedType.get_dynamic_size()], scalar)
+    shape, sizes = [], []
+    for axis, extent in enumerate(op.shape, 1):
+        lanes = types.lanes(parts.element) if axis == len(op.shape) else 1
+        if (number := query.constant(extent)) is None:
+            sizes.append(arith("muli", arith("maxsi", lowering.index(extent), 0), lanes))
+        shape.append(ir.ShapedType.get_dynamic_size() if number is None else max(number, 0) * lanes)
+    if sizes:
+        type_ = ir.MemRefType.get(shape, scalar)
     else:
-        size = max(extent, 0) * types.byte_size(parts.element)
+        size = prod(shape) * types.byte_size(scalar)
         if size >= 1 << 62:
             raise error_at(op, f"buffer `{query.name_of(op.result)}` is too large to allocate")
-        sizes, type_ = [], ir.MemRefType.get([max(extent, 0) * lanes], scalar)
+        type_ = ir.MemRefType.get(shape, scalar)
         if size <= _MAX_STACK_BUFFER_BYTES and frame.stack_bytes + size <= _MAX_FRAME_BYTES:
             # At the start of the frame, so that a loop does not grow the stack.
             frame.stack_bytes += size

@@ -13,8 +13,10 @@ from ..core.registry import module_pass
 from ..core.rewriting import REWRITTEN, erase, rewrite
 from ..core.target import target_of
 from ..errors import error_at
+from .affine import AffineRules
 from .call_errors import spell_signature
 from .control import returned_values
+from .custom import erase_lowerings
 from .gpu.host import Devices
 from .lowering import Lowering, stock_type
 from .signatures import describe_parameter
@@ -76,25 +78,32 @@ def _rename_shadowing_functions(module: Op) -> None:
 
 
 @module_pass("convert-tir-to-upstream")
-def convert_tir_to_upstream(module: Op) -> None:
+def convert_tir_to_upstream(module: Op, *, affine: bool = False) -> None:
     """Convert flat, block-free functions to `func`, `scf`, `arith`, `math`, `memref` and `vector`.
 
     Tensors become memref arguments, and a failure is a `cf.assert`. The `llvm` dialect is used for
     raw pointers, retyped views and calls of C functions. Kernels become `gpu.func` in a
     `gpu.module`, with `gpu.launch_func`, and `gpu.alloc` for device workspace.
+
+    With `affine`, loops and accesses of CPU functions are those of `affine` where they can be, and
+    a function that has no views need not be flat.
     """
+    if affine:
+        module.context.get_dialect_descriptor("affine")
     _rename_shadowing_functions(module)
     symbols = Symbols(module)
     devices = Devices(module, symbols)
 
     def convert(function: Op, rewriter: PatternRewriter) -> bool:
         if devices.is_host_code(function):
-            convert_function(function, symbols, devices.rules_for(function))
+            rules = AffineRules(function).rules if affine and target_of(function).is_cpu else {}
+            convert_function(function, symbols, rules | devices.rules_for(function))
         return REWRITTEN
 
     # A call needs the `tir` signature of its callee, so the originals go last.
     rewrite(module, {tir.FuncOp: convert})
     devices.convert_unlaunched_kernels()
     rewrite(module, {tir.FuncOp: erase})
+    erase_lowerings(module)
     if "tir.attrs" in module.attributes:
         del module.attributes["tir.attrs"]

@@ -19,6 +19,7 @@ from ..analysis.indices import Indices
 from ..core import build, query, types
 from ..core.target import target_of
 from ..errors import error_at
+from . import custom
 from .symbols import Symbols
 
 if TYPE_CHECKING:
@@ -42,6 +43,15 @@ def rule(*keys: Any) -> Callable[[Rule], Rule]:
 
 def _key(op: Op) -> Any:
     return op.callee.value if isinstance(op, tir.IntrinsicOp) else type(op)
+
+
+def _without_rule(lowering: Lowering, op: Op) -> ir.Value | None:
+    key = _key(op)
+    if isinstance(key, str) and (supplied := custom.find_lowering(op)) is not None:
+        results = list(map(stock_type, op.results.types))
+        return custom.expand(op, supplied, lowering.operands(op), results)
+    what = f"the intrinsic `{key}`" if isinstance(key, str) else f"`{op.operation.name}`"
+    raise error_at(op, f"{what} is not supported for target `{target_of(op).kind}`")
 
 
 def registered_rule(op: Op) -> Rule:
@@ -100,9 +110,7 @@ class Lowering:
 
     def convert(self, op: Op) -> None:
         key = _key(op)
-        if (convert := self.rules.get(key) or _RULES.get(key)) is None:
-            what = f"the intrinsic `{key}`" if isinstance(key, str) else f"`{op.operation.name}`"
-            raise error_at(op, f"{what} is not supported for target `{target_of(op).kind}`")
+        convert = self.rules.get(key) or _RULES.get(key) or _without_rule
         with op.location:
             result = convert(self, op)
             if len(op.results) and not types.is_buffer(op.results[0].type):

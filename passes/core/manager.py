@@ -75,7 +75,7 @@ def parse_pipeline(text: str) -> list[Step]:
     return list(_parse(text, ()))
 
 
-def _stock_manager(step: Step, context: ir.Context) -> PassManager:
+def stock_manager(step: Step, context: ir.Context) -> PassManager:
     def nest(*anchors: str) -> PassManager:
         text = "".join(f"{anchor}(" for anchor in anchors) + step.text + ")" * len(anchors)
         return PassManager.parse(text, context)
@@ -98,7 +98,7 @@ def _stock_manager(step: Step, context: ir.Context) -> PassManager:
 
 def _prepare(step: Step, context: ir.Context) -> Callable[[Op], None]:
     if not step.is_ours:
-        return _stock_manager(step, context).run
+        return stock_manager(step, context).run
     definition = all_passes()[step.name]
     options = definition.read_options(step.options)
 

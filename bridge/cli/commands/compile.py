@@ -10,13 +10,19 @@ from typing import Any
 
 from mlir import ir
 
-from ... import api
+from ... import ambient, api
 from ...passes.errors import Error
-from ...passes.pipelines import LEVELS
+from ...passes.pipelines import LEVELS, LINALG
 from ..inputs import add_input_arguments, read_input
-from ..options import add_compile_arguments, add_memory_argument, compile_options
+from ..options import (
+    add_checked_argument,
+    add_compile_arguments,
+    add_memory_argument,
+    compile_options,
+)
 from ..outputs import add_output_argument, add_printing_arguments, serialize, write_output
 
+_LEVELS = (*LEVELS, LINALG)
 _DEFAULT_LEVEL = "upstream"
 _SUFFIXES = {"llvm-ir": ".ll", "asm": ".s", "ptx": ".ptx", "object": ".o", "library": ".so"}
 _SOURCE_FORMATS = {"llvm-ir": "ll", "asm": "asm", "ptx": "ptx"}
@@ -26,10 +32,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     add_output_argument(parser)
     parser.add_argument(
-        "--to", choices=[*LEVELS, *_SUFFIXES], help=f"what to emit (default: {_DEFAULT_LEVEL})"
+        "--to", choices=[*_LEVELS, *_SUFFIXES], help=f"what to emit (default: {_DEFAULT_LEVEL})"
+    )
+    parser.add_argument(
+        "--affine", action="store_true", help="emit affine loops and accesses, with --to upstream"
     )
     add_compile_arguments(parser)
     add_memory_argument(parser)
+    add_checked_argument(parser)
     add_printing_arguments(parser)
 
 
@@ -57,16 +67,25 @@ def _extract(executable: Any, product: str) -> bytes:
 
 def run(arguments: argparse.Namespace) -> int:
     product = arguments.to or _infer_product(arguments.output)
-    if product in LEVELS and arguments.emulate:
+    if product in _LEVELS and arguments.emulate:
         raise Error(f"error: --emulate changes the binary, not the `{product}` level")
+    if arguments.affine and product != "upstream":
+        raise Error("error: --affine needs --to upstream")
     program = read_input(arguments).load()
     if isinstance(program, ir.Module) and not program.body.operations:
         # A command that fails earlier in a pipeline leaves this.
         raise Error("error: the input is empty")
     memories = dict(arguments.memory)
-    if product in LEVELS:
+    if arguments.checked:
+        program = api.apply(program, ambient.CHECKS)
+    if product in _LEVELS:
         module = api.lower(
-            program, arguments.target, to=product, optimize=arguments.optimize, memories=memories
+            program,
+            arguments.target,
+            to=product,
+            optimize=arguments.optimize,
+            affine=arguments.affine,
+            memories=memories,
         )
         data = serialize(module.operation, arguments)
     else:

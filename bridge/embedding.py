@@ -1,0 +1,172 @@
+"""tirbridge inside another compiler: in its context, pass manager and pattern sets.
+
+Nothing here needs TVM.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from mlir import ir
+from mlir.passmanager import PassManager
+from mlir.rewrite import PatternRewriter, RewritePatternSet
+
+from . import dialect
+from .dialect import native, tir
+from .dialect.native import Op
+from .passes import pipelines
+from .passes.conversion import custom
+from .passes.conversion.lowering import stock_type
+from .passes.conversion.symbols import Symbols
+from .passes.core import build, types
+from .passes.core.manager import Step, check_pipeline, parse_pipeline, run_pipeline, stock_manager
+from .passes.core.registry import all_passes
+from .passes.core.rewriting import NO_MATCH, Pattern, located
+from .passes.core.target import bind_target
+from .passes.errors import Error, error_at, from_mlir
+from .sources import new_context
+from .targets import resolve_target
+
+__all__ = ["add_lowering", "add_passes", "add_patterns", "lower_intrinsic", "register"]
+
+# These keep no analysis between matches and erase only through the rewriter, so they are safe
+# beside other patterns and under either driver.
+_SHAREABLE = (
+    "tir-convert-blocks-to-opaque",
+    "tir-lower-init-block",
+    "tir-lower-opaque-block",
+    "tir-skip-assert",
+)
+
+
+def register(context: ir.Context) -> ir.Context:
+    """Load the `tir` dialect and all that our passes emit into `context`, and return it."""
+    dialect.register(context)
+    # Elsewhere these load on demand, which MLIR forbids while a pass manager runs.
+    for name in ("affine", "linalg", "tensor"):
+        context.get_dialect_descriptor(name)
+    return context
+
+
+def _add_pass(manager: PassManager, name: str, change: Callable[[Op], None]) -> None:
+    def run(op: Op, running: Any) -> None:
+        module = op.operation
+        try:
+            if module.name != "builtin.module":
+                raise Error(f"it runs on a module, not on `{module.name}`")
+            change(module)
+        except Exception as error:  # none may unwind through MLIR, which is built without them
+            module.location.emit_error(f"{name} failed: {error}")
+            running.signal_pass_failure()
+
+    manager.add(run, name, name)
+
+
+def _add_step(manager: PassManager, step: Step, context: ir.Context) -> None:
+    if step.is_ours:
+        _add_pass(manager, step.name, lambda module: run_pipeline(module, [step]))
+    else:
+        # The text of a manager for the step alone has it nested under the op that it runs on.
+        text = str(stock_manager(step, context))
+        manager.add(text.removeprefix("builtin.module(").removesuffix(")"))
+
+
+def add_passes(manager: PassManager, pipeline: str) -> None:
+    """Append a textual pipeline of our passes and MLIR's to a manager for `builtin.module`."""
+    check_pipeline(pipeline, context := new_context())
+    for step in parse_pipeline(pipeline):
+        _add_step(manager, step, context)
+
+
+def add_lowering(
+    manager: PassManager, target: Any = "llvm", to: str = "upstream", optimize: bool = True
+) -> None:
+    """Append the passes that take `tir` functions to the level `to`."""
+    resolved = resolve_target(target)
+    passes = pipelines.passes_between("tir", to, resolved, optimize)
+    _add_pass(manager, "tir-bind-target", lambda module: bind_target(module, resolved))
+    add_passes(manager, ",".join(passes))
+
+
+def _reporting(pattern: Pattern) -> Pattern:
+    def run(op: Op, rewriter: PatternRewriter) -> bool:
+        try:
+            return pattern(op, rewriter)
+        except Error as error:
+            op.location.emit_error(str(error).partition("error: ")[2])
+            return NO_MATCH
+
+    return run
+
+
+def add_patterns(patterns: RewritePatternSet, name: str) -> None:
+    """Add the patterns of the pass `name`. An op that they cannot rewrite gets a diagnostic."""
+    if name not in _SHAREABLE:
+        raise Error(
+            f"error: `{name}` has no patterns that can be mixed with others; "
+            f"these have: {', '.join(_SHAREABLE)}"
+        )
+    (stage,) = all_passes()[name].stages()
+    for kind, pattern in stage.items():
+        patterns.add(kind, _reporting(located(pattern)))
+
+
+Emitter = Callable[[Sequence[ir.Value], ir.Type | None], Any]
+
+
+def _define_lowering(call: Op, symbol: str, emit: Emitter) -> Op:
+    if any(types.is_buffer(type_) for type_ in call.operands.types):
+        raise error_at(call, "a buffer cannot be passed here; pass its `data` or an address")
+    inputs, results = (list(map(stock_type, x.types)) for x in (call.operands, call.results))
+    function = build.create(
+        "func.func",
+        [],
+        [],
+        1,
+        sym_name=symbol,
+        sym_visibility="private",
+        function_type=ir.TypeAttr.get(ir.FunctionType.get(inputs, results)),
+        **{custom.MARK: build.flag(True)},
+    )
+    try:
+        with ir.InsertionPoint(body := build.add_block(function, 0, inputs)):
+            result = emit(list(body.arguments), results[0] if results else None)
+            if isinstance(result, (ir.OpView, ir.Operation)):
+                result = next(iter(result.results), None)
+            if results and not (isinstance(result, ir.Value) and result.type == results[0]):
+                raise error_at(call, f"the lowering of {call.callee} must return a {results[0]}")
+            build.create("func.return", [result] if results else [])
+        function.verify()
+    except BaseException as failure:
+        function.erase()
+        if isinstance(failure, ir.MLIRError):
+            raise from_mlir(failure) from None
+        raise
+    return function
+
+
+def lower_intrinsic(module: ir.Module, name: str, emit: Emitter) -> int:
+    """Give a lowering to the intrinsic or C function `name` in `module`. Returns how many calls.
+
+    `emit(operands, result_type)` builds stock ops at the current insertion point and returns the
+    result. It runs now, once for each signature, and what it builds is kept in the module.
+    """
+    calls = native.find(module.operation, tir.IntrinsicOp, tir.CallExternOp)
+    calls = [call for call in calls if call.callee.value == name]
+    symbols = Symbols(module.operation)
+    signatures = [(tuple(call.operands.types), tuple(call.results.types)) for call in calls]
+    defined: dict[Any, Op] = {}
+    with module.context:
+        for call, signature in zip(calls, signatures, strict=True):
+            if signature not in defined:
+                with symbols.start, call.location:
+                    symbol = symbols.unique(f"lowered.{name}")
+                    defined[signature] = _define_lowering(call, symbol, emit)
+        for call, signature in zip(calls, signatures, strict=True):
+            with ir.InsertionPoint(call), call.location:
+                symbol = defined[signature].attributes["sym_name"].value
+                result, pure = next(iter(signature[1]), None), native.is_effect_free(call)
+                new = build.intrinsic(symbol, list(call.operands), result, pure)
+            for old, replacement in zip(call.results, new.results, strict=True):
+                old.replace_all_uses_with(replacement)
+            call.operation.erase()
+    return len(calls)

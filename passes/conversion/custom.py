@@ -1,0 +1,48 @@
+"""Intrinsics whose lowering the module itself holds, as a `func.func` to copy to each use.
+
+    %y = tir.intrinsic pure "acme.clamp.0"(%x) : (f32) -> f32
+    func.func private @acme.clamp.0(%x: f32) -> f32 attributes {tir.lowering} { ... }
+
+Being IR, a lowering is printed, stored and hashed with the code that uses it.
+"""
+
+from collections.abc import Sequence
+
+from mlir import ir
+
+from ...dialect import native
+from ...dialect.native import Op
+from ..core import query
+from ..errors import error_at
+
+MARK = "tir.lowering"
+
+
+def _lowerings(module: Op) -> list[Op]:
+    return [op for op in query.body(module).operations if MARK in op.attributes]
+
+
+def find_lowering(call: Op) -> Op:
+    """The function that the `tir.intrinsic` stands for, else None."""
+    *_, module = query.ancestors(call)
+    return next((op for op in _lowerings(module) if op.attributes["sym_name"] == call.callee), None)
+
+
+def expand(
+    call: Op, lowering: Op, operands: Sequence[ir.Value], results: Sequence[ir.Type]
+) -> ir.Value | None:
+    signature = ir.FunctionType.get([operand.type for operand in operands], results)
+    if (
+        lowering.attributes["function_type"].value != signature
+        or len(query.branches(lowering)) != 1
+    ):
+        raise error_at(call, f"the lowering {call.callee} must be one block of type {signature}")
+    body = query.body(lowering)
+    mapping = dict(zip(body.arguments, operands, strict=True))
+    _, values = native.clone(list(body.operations)[:-1], mapping, query.yielded(body))
+    return values[0] if values else None
+
+
+def erase_lowerings(module: Op) -> None:
+    for op in _lowerings(module):
+        op.operation.erase()

@@ -1,0 +1,1 @@
+"""Raising loop nests to `linalg` on tensors."""

@@ -1,0 +1,158 @@
+"""The pass: each `tir.func` becomes a `func.func` from tensors to tensors."""
+
+from typing import Any
+
+from mlir import ir
+from mlir.rewrite import PatternRewriter
+
+from ...dialect import tir
+from ...dialect.native import Op
+from ..analysis.indices import Indices
+from ..conversion.custom import erase_lowerings
+from ..conversion.lowering import index_constant, stock_type
+from ..core import build, query, types
+from ..core.attributes import encode
+from ..core.registry import module_pass
+from ..core.rewriting import erase, rewrite
+from . import tensors
+from .generics import raise_nest
+from .raising import (
+    Raising,
+    WithoutCLibrary,
+    convert_block,
+    convert_if,
+    erase_unused,
+    refusal,
+    require_value_semantics,
+    written_roots,
+)
+
+DIALECTS = ("linalg", "tensor")
+
+
+def _buffer_of(parameter: ir.Value) -> ir.Value:
+    matches = [op for op in query.users(parameter) if isinstance(op, tir.MatchBufferOp)]
+    if len(matches) != 1:
+        name = query.name_of(parameter)
+        raise refusal(query.definer(parameter), f"tensor `{name}` needs one `tir.match_buffer`")
+    return matches[0].result
+
+
+def _parameter_type(indices: Indices, parameter: ir.Value) -> ir.Type:
+    if types.is_tensor(parameter.type):
+        buffer = _buffer_of(parameter)
+        return tensors.tensor_type(tensors.shape_of(indices, buffer), tensors.element_of(buffer))
+    if not types.is_number(parameter.type) or types.lanes(parameter.type) > 1:
+        name = query.name_of(parameter)
+        raise refusal(query.definer(parameter), f"`{name}` is neither a tensor nor a scalar")
+    return stock_type(parameter.type)
+
+
+def _size_variable(raising: Raising, op: Op) -> ir.Value:
+    """Read a size from an input that has it, so that an output need not be passed for its shape."""
+    if not types.is_tensor(op.source.type) or op.axis.value >= raising[op.source].type.rank:
+        raise refusal(op, "this is not the size of a parameter")
+    written = written_roots(raising.function)
+    sources = (
+        (match.source, list(match.shape).index(op.result))
+        for match in reversed(query.users(op.result))
+        if isinstance(match, tir.MatchBufferOp) and types.is_tensor(match.source.type)
+        if op.result in list(match.shape) and match.result not in written
+    )
+    parameter, axis = next(sources, (op.source, op.axis.value))
+    size = build.value("tensor.dim", [raising[parameter], index_constant(axis)], ir.IndexType.get())
+    return build.value("arith.index_cast", [size], stock_type(op.result.type))
+
+
+def _define(raising: Raising, op: Op) -> None:
+    if isinstance(op, tir.AllocBufferOp):
+        shape = tensors.shape_of(raising.indices, op.result)
+        raising.contents[op.result] = tensors.empty(raising, shape, tensors.element_of(op.result))
+    elif isinstance(op, tir.MatchBufferOp) and types.is_tensor(op.source.type):
+        raising.contents[op.result] = raising[op.source]
+    else:
+        tensors.require_reshaped(raising.indices, op)
+
+
+def _block(raising: Raising, op: Op) -> None:
+    is_container = not len(op.bindings) and not any(
+        isinstance(inside, tir.InitOp) for inside in query.body(op).operations
+    )
+    (convert_block if is_container else raise_nest)(raising, op)
+
+
+def _load(raising: Raising, op: Op) -> ir.Value:
+    return tensors.extract(raising, tensors.read(raising, op.buffer), op)
+
+
+_RULES: dict[Any, Any] = {
+    **dict.fromkeys(query.BUFFER_DEFINITIONS, _define),
+    **dict.fromkeys((tir.ForOp, tir.StoreOp), raise_nest),
+    tir.BlockOp: _block,
+    tir.IfOp: convert_if,
+    tir.LayoutOfOp: _size_variable,
+    tir.LoadOp: _load,
+}
+
+
+def _described(values: list[ir.Value]) -> list[dict[str, str]] | None:
+    def describe(value: ir.Value) -> dict[str, str]:
+        type_ = types.Buffer.of(value).element if types.is_buffer(value.type) else value.type
+        return {"tir.name": query.name_of(value), "tir.dtype": types.to_dtype(type_)}
+
+    return list(map(describe, values)) or None
+
+
+def _raise_function(function: Op, symbols: WithoutCLibrary) -> None:
+    require_value_semantics(function)
+    raising = Raising(function, symbols, rules=_RULES)
+    parameters, name = list(query.body(function).arguments), query.exported_name(function)
+    inputs = [_parameter_type(raising.indices, parameter) for parameter in parameters]
+    # What each parameter stands for: its buffer, or the scalar itself.
+    subjects = [_buffer_of(x) if types.is_tensor(x.type) else x for x in parameters]
+    outputs = [subject for subject in subjects if subject in written_roots(function)]
+    raised = build.create(
+        "func.func",
+        [],
+        [],
+        1,
+        sym_name=name or function.sym_name,
+        sym_visibility=None if name else "private",
+        res_attrs=_described(outputs),
+    )
+    body = build.add_block(raised, 0, inputs)
+    raising.values.update(zip(parameters, body.arguments, strict=True))
+    with ir.InsertionPoint(body):
+        raising.statements(query.body(function))
+        results = [raising.contents[output] for output in outputs]
+        build.create("func.return", results)
+    erase_unused(body)
+    for position in reversed(range(len(subjects))):
+        if subjects[position] in outputs and not query.is_used(body.arguments[position]):
+            body.erase_argument(position)
+            del subjects[position], inputs[position]
+    signature = ir.FunctionType.get(inputs, [result.type for result in results])
+    raised.attributes["function_type"] = ir.TypeAttr.get(signature)
+    if described := _described(subjects):
+        raised.attributes["arg_attrs"] = encode(described)
+
+
+@module_pass("convert-tir-to-linalg")
+def convert_tir_to_linalg(module: Op) -> None:
+    """Raise unscheduled loop nests to `linalg` on tensors, with named ops where they fit.
+
+    The buffers that a function writes become its results. A nest that cannot be raised is an error
+    that says why.
+    """
+    for name in DIALECTS:
+        module.context.get_dialect_descriptor(name)
+    symbols = WithoutCLibrary(module)
+
+    def convert(function: Op, rewriter: PatternRewriter) -> bool:
+        _raise_function(function, symbols)
+        return erase(function, rewriter)
+
+    rewrite(module, {tir.FuncOp: convert})
+    erase_lowerings(module)
+    if "tir.attrs" in module.attributes:
+        del module.attributes["tir.attrs"]

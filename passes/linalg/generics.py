@@ -1,0 +1,190 @@
+"""Building `linalg.generic` for a nest: one for the init of a reduction, and one for the rest."""
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+from mlir import ir
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis.aliases import root_of
+from ..conversion.lowering import arith, compare
+from ..core import build, query
+from . import named, tensors
+from .named import Structured
+from .nests import Map, Nest, Reduction, runs_once
+from .padding import raise_padding
+from .raising import (
+    Raising,
+    bind_axes,
+    convert_block,
+    convert_extreme,
+    convert_if,
+    erase_unused,
+    refusal,
+)
+from .tensors import Slice
+
+
+class _Body:
+    """The nest as the program of one point of the iteration space."""
+
+    def __init__(self, raising: Raising, nest: Nest, reduction: Reduction | None, is_init: bool):
+        self._outer, self._nest = raising, nest
+        self._reduction, self._is_init = reduction, is_init
+        self.axes = nest.parallel + (reduction.axes if reduction and not is_init else [])
+        # The operands are known only at the end, so the body grows in a stand-in for its op.
+        self.holder = build.create("scf.execute_region", [], [], 1)
+        self.block = build.add_block(self.holder, 0, list(map(tensors.element_of, nest.outputs)))
+        self.inputs: dict[tuple[ir.Value, Slice, Map], ir.Value] = {}
+        self._gathered: dict[ir.Value, ir.Value] = {}
+
+    def fill(self) -> None:
+        outer, roots = self._outer, list(map(root_of, self._nest.outputs))
+        rules: dict[Any, Any] = {
+            **dict.fromkeys((*query.BUFFER_DEFINITIONS, tir.AssertOp), self._refuse),
+            **dict.fromkeys((tir.MinOp, tir.MaxOp), convert_extreme),
+            tir.ForOp: self._loop,
+            tir.BlockOp: self._block,
+            tir.InitOp: self._init,
+            tir.IfOp: convert_if,
+            tir.LoadOp: self._load,
+            tir.StoreOp: self._store,
+        }
+        inner = Raising(outer.function, outer.symbols, outer.values, indices=outer.indices)
+        inner.rules, inner.contents = rules, dict(zip(roots, self.block.arguments, strict=True))
+        with ir.InsertionPoint(self.block):
+            inner.convert(self._nest.op)
+            build.create("linalg.yield", [inner.contents[root] for root in roots])
+        erase_unused(self.block)
+
+    def _refuse(self, raising: Raising, op: Op) -> None:
+        what = "an assertion" if isinstance(op, tir.AssertOp) else "a buffer definition"
+        raise refusal(op, f"there is {what} inside the loops")
+
+    def _loop(self, raising: Raising, op: Op) -> None:
+        variable = query.variable(op)
+        leaf = raising.indices.leaf(variable)
+        numbers = [number for number, axis in enumerate(self.axes) if axis.variable is leaf]
+        if numbers:
+            counter = build.value("linalg.index", [], ir.IndexType.get(), dim=numbers[0])
+            is_shifted = query.constant(op.min) != 0
+            raising.bind(
+                variable, arith("addi", counter, raising.index(op.min)) if is_shifted else counter
+            )
+        elif runs_once(op) or (self._reduction and self._reduction.block in _blocks_in(op)):
+            raising.values[variable] = raising[op.min]
+        else:
+            return raising.sequentially(op)
+        raising.statements(query.body(op))
+
+    def _block(self, raising: Raising, op: Op) -> None:
+        if not (self._reduction and self._is_init and op == self._reduction.block):
+            return convert_block(raising, op)
+        bind_axes(raising, op)
+        for inside in query.body(op).operations:
+            if inside == self._reduction.init:
+                return raising.statements(query.body(inside))
+            raising.convert(inside)
+
+    def _init(self, raising: Raising, op: Op) -> None:
+        block = query.parent(op)
+        if self._reduction and op == self._reduction.init:
+            return
+        axes = zip(query.body(block).arguments, block.mins, block.kinds, strict=True)
+        at_start = [
+            compare("eq", raising.index(axis), raising.index(start))
+            for axis, start, kind in axes
+            if kind.value == "reduce"
+        ]
+        if not at_start:
+            return raising.statements(query.body(op))
+        is_first = reduce(lambda a, b: arith("andi", a, b), at_start)
+        raising.conditionally(op, is_first, lambda: raising.statements(query.body(op)))
+
+    def _load(self, raising: Raising, op: Op) -> ir.Value:
+        if (root := root_of(op.buffer)) in raising.contents:
+            return raising.contents[root]
+        if (operand := self._nest.operand(op, self.axes)) is not None:
+            if (key := (op.buffer, *operand)) not in self.inputs:
+                element = tensors.element_of(op.buffer)
+                self.inputs[key] = self.block.add_argument(element, op.location)
+            return self.inputs[key]
+        if op.buffer not in self._gathered:
+            with ir.InsertionPoint(self.holder):
+                self._gathered[op.buffer] = tensors.read(self._outer, op.buffer)
+        return tensors.extract(raising, self._gathered[op.buffer], op)
+
+    def _store(self, raising: Raising, op: Op) -> None:
+        raising.contents[root_of(op.buffer)] = raising[op.value]
+
+
+def _blocks_in(op: Op) -> list[Op]:
+    return native.find(op, tir.BlockOp)
+
+
+def _generic(op: Structured) -> Sequence[ir.Value]:
+    kinds = ["parallel"] * op.parallel + ["reduction"] * (op.rank - op.parallel)
+    operands, segments = build.segments(op.inputs, op.outputs)
+    generic = build.create(
+        "linalg.generic",
+        operands,
+        [output.type for output in op.outputs],
+        1,
+        indexing_maps=op.affine_maps(),
+        iterator_types=[ir.Attribute.parse(f"#linalg.iterator_type<{kind}>") for kind in kinds],
+        **segments,
+    )
+    op.move_body(generic)
+    return list(generic.results)
+
+
+def _raise(raising: Raising, nest: Nest, reduction: Reduction | None, is_init: bool) -> None:
+    body = _Body(raising, nest, reduction, is_init)
+    body.fill()
+    axes, count = body.axes, len(nest.outputs)
+    used = {key: scalar for key, scalar in body.inputs.items() if query.is_used(scalar)}
+    inputs = [piece.read(raising, buffer) for buffer, piece, _ in used]
+    maps, scalars = [map_ for _, _, map_ in used], list(used.values())
+    reduced = range(len(nest.parallel), len(axes))
+    if any(all(((number, 1),) not in map_ for map_ in maps) for number in reduced):
+        # Loop bounds come from shapes, so a window needs an operand that has its shape.
+        element = tensors.element_of(nest.outputs[0])
+        inputs.append(tensors.empty(raising, [axes[n].extent for n in reduced], element))
+        maps.append(tuple(((number, 1),) for number in reduced))
+        scalars.append(body.block.add_argument(element, nest.op.location))
+    previous = list(body.block.arguments)[:count]
+    outputs = [
+        nest.slice.read(raising, buffer)
+        if reduced or query.is_used(scalar)
+        else tensors.empty(raising, nest.slice.sizes, scalar.type)
+        for buffer, scalar in zip(nest.outputs, previous, strict=True)
+    ]
+    op = Structured(
+        inputs, maps, outputs, len(nest.parallel), len(axes), body.block, scalars, previous
+    )
+    result = named.build_named(op)
+    results = _generic(op) if result is None else [result]
+    body.holder.erase()
+    for buffer, tensor in zip(nest.outputs, results, strict=True):
+        nest.slice.write(raising, buffer, tensor)
+
+
+def raise_nest(raising: Any, op: Op) -> None:
+    nest = Nest(raising.indices, op)
+    if not nest.stores:
+        for effect in native.find(op, tir.AssertOp, tir.IntrinsicOp):
+            raise refusal(effect, "the loops have an effect other than a store")
+        return
+    if any(axis.extent.bounds[1] <= 0 for axis in nest.parallel) or raise_padding(raising, nest):
+        return
+    reduction = nest.reduction()
+    if reduction and reduction.init is not None:
+        # A block without iterations skips its init, which shows if the buffer held something.
+        may_be_empty = any(axis.extent.bounds[0] <= 0 for axis in reduction.axes)
+        if may_be_empty and not raising.accessed.isdisjoint(map(root_of, nest.outputs)):
+            reduction = None
+        else:
+            _raise(raising, nest, reduction, is_init=True)
+    _raise(raising, nest, reduction, is_init=False)

@@ -1,0 +1,68 @@
+"""Recognizing `out[i] = in[i - low] if that exists, else a constant` as `tensor.pad`."""
+
+from mlir import ir
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis.bounds import constraints, is_nonnegative
+from ..analysis.linear import Linear
+from ..core import build, query
+from . import tensors
+from .nests import Nest
+from .raising import Raising
+
+
+def _is_unconditional(nest: Nest) -> bool:
+    inside = [nest.op, *native.find(nest.op, tir.ForOp, tir.BlockOp)]
+    loops = sum(isinstance(op, tir.ForOp) for op in inside)
+    return (
+        loops == sum(axis.variable is not None for axis in nest.parallel)
+        and not any(isinstance(op, tir.BlockOp) and op.predicate is not None for op in inside)
+        and not native.find(nest.op, tir.IfOp, tir.InitOp, tir.AssertOp, tir.IntrinsicOp)
+    )
+
+
+def _margins(nest: Nest, condition: ir.Value, load: Op) -> tuple[list[int], list[int]] | None:
+    """How much is added before and after, if `condition` says just that `load` is in bounds."""
+    indices, before, after, bounds = nest.indices, [], [], []
+    shape = tensors.shape_of(indices, load.buffer)
+    for axis, index, extent in zip(nest.parallel, load.indices, shape, strict=True):
+        form = indices.of(index)
+        low = (Linear.of(axis.variable) if axis.variable else Linear()) - axis.start - form
+        high = axis.extent - extent - low
+        if low.terms or high.terms or min(low.constant, high.constant) < 0:
+            return None
+        before.append(low.constant)
+        after.append(high.constant)
+        bounds += [form, extent - form - 1]
+    stated, is_exact = constraints(indices, condition, True)
+    said, needed = (
+        {form for form in forms if not is_nonnegative(indices, form)} for forms in (stated, bounds)
+    )
+    return (before, after) if is_exact and said == needed else None
+
+
+def raise_padding(raising: Raising, nest: Nest) -> bool:
+    store, choice = nest.stores[0], nest.stores[0].value.owner
+    if len(nest.stores) > 1 or nest.updates or not isinstance(choice, tir.IfThenElseOp):
+        return False
+    inner, outer = (query.yielded(block)[0] for block in query.branches(choice))
+    load: Op = inner.owner
+    if not isinstance(load, tir.LoadOp) or native.is_inside(outer, nest.op):
+        return False
+    if not native.is_inside(inner, nest.op) or native.is_inside(load.buffer, nest.op):
+        return False
+    if len(load.indices) != len(nest.parallel) or load.mask is not None:
+        return False
+    if not _is_unconditional(nest) or not (margins := _margins(nest, choice.condition, load)):
+        return False
+    operands, segments = build.segments([tensors.read(raising, load.buffer)], [], [])
+    low, high = map(ir.DenseI64ArrayAttr.get, margins)
+    type_ = tensors.tensor_type(nest.slice.sizes, tensors.element_of(store.buffer))
+    pad = build.create(
+        "tensor.pad", operands, [type_], 1, static_low=low, static_high=high, **segments
+    )
+    with ir.InsertionPoint(build.add_block(pad, 0, [ir.IndexType.get()] * len(nest.parallel))):
+        build.create("tensor.yield", [raising[outer]])
+    nest.slice.write(raising, store.buffer, pad.result)
+    return True
