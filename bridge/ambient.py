@@ -5,7 +5,12 @@ from typing import Any
 
 from .passes.errors import Error
 
-_PASSES_FOR_OPTIONS = {"tirx.disable_assert": "tir-skip-assert"}
+# A reduction across threads is recognized by its plain form, which checks would spoil.
+CHECKS = "tir-lower-cross-thread-reduction,tir-instrument-bound-checkers"
+_PASSES_FOR_OPTIONS = {
+    "tirx.disable_assert": "tir-skip-assert",
+    "tirx.instrument_bound_checkers": CHECKS,
+}
 _TVM_PIPELINES = (None, "default", "s_tir", "tirx")
 
 

@@ -47,3 +47,9 @@ def add_memory_argument(parser: argparse.ArgumentParser) -> None:
         help="describe a tagged memory, as "
         "`global.scratch,unit_bits=8,max_num_bits=8192,head_address=scratch_base`",
     )
+
+
+def add_checked_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--checked", action="store_true", help="raise an error on an access outside a buffer"
+    )

@@ -67,5 +67,7 @@ def link_runtime(module: Op) -> None:
         link(module, _source("threads"))
     if present.keys() & {"TVMBackendAllocWorkspace", "TVMBackendFreeWorkspace"}:
         link(module, _source("workspace"))
+    if "tirbridge.raise_index_error" in present:
+        link(module, _source("checks"))
     if _holds_bfloat16(module):
         link(module, _source("bfloat16"))

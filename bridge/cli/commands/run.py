@@ -21,7 +21,12 @@ from ...passes.errors import Error
 from ...targets import resolve_target
 from ..failures import as_error
 from ..inputs import add_input_arguments, read_input
-from ..options import add_compile_arguments, add_memory_argument, compile_options
+from ..options import (
+    add_checked_argument,
+    add_compile_arguments,
+    add_memory_argument,
+    compile_options,
+)
 from ..running.arguments import choose_function, describe, make_arguments
 from ..running.isolation import Crash, Failure, attempted, isolated
 from ..running.trials import RETURNED, Trial, difference, run_trial
@@ -36,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_trial_arguments(parser)
     add_compile_arguments(parser)
     add_memory_argument(parser)
+    add_checked_argument(parser)
 
 
 def _save_arrays(path: str, arrays: dict[str, Any]) -> None:
@@ -78,7 +84,10 @@ class _Run:
         start = time.perf_counter()
         try:
             executable = api.compile(
-                self._program, memories=dict(self._options.memory), **compile_options(self._options)
+                self._program,
+                memories=dict(self._options.memory),
+                checked=self._options.checked,
+                **compile_options(self._options),
             )
         except Exception as exception:  # which must not be taken for the kernel's
             raise as_error(exception) from None

@@ -1,0 +1,24 @@
+"""The rule for the checks of checked mode, whose messages hold numbers."""
+
+from ...dialect.native import Op
+from ..core import query
+from ..core.target import target_of
+from ..lowering.bound_checks import CHECK
+from .lowering import Lowering, arith, branch, require, rule
+from .structs import check_signature
+
+
+@rule(CHECK)
+def _check(lowering: Lowering, op: Op) -> None:
+    check_signature(op, "isisi")
+    holds, target = lowering[op.args[0]], target_of(op)
+    if not target.is_cpu and target.get("host") is None:
+        # A GPU cannot format text, so the numbers are left out.
+        require(holds, "IndexError", f"{query.string(op.args[1])}?{query.string(op.args[3])}?")
+        return
+
+    def fail() -> None:
+        lowering.symbols.call("tirbridge.raise_index_error", lowering.operands(op)[1:])
+
+    branch(arith("xori", holds, -1), [], fail)
+    require(holds, None, "an index is out of bounds")
