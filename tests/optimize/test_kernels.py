@@ -1,5 +1,7 @@
 """Each kind of generated nest, at sizes that leave ragged edges and that need threads."""
 
+import re
+
 import numpy as np
 import pytest
 import tvm
@@ -123,3 +125,16 @@ def test_tvm_compiles_the_optimized_kernel(name):
 def test_vector_registers_of_a_target(fields, vector_bytes, registers):
     machine = machine_of(Target({"kind": "llvm", **fields}))
     assert (machine.vector_bytes, machine.registers) == (vector_bytes, registers)
+
+
+@pytest.mark.parametrize(
+    ("triple", "cpu", "instruction"),
+    [
+        ("x86_64-linux-gnu", "skylake-avx512", r"vfmadd\w+ps\s.*%zmm"),
+        ("aarch64-linux-gnu", "neoverse-n1", r"fmla\s+v\d+\.4s"),
+    ],
+)
+def test_other_processors_get_their_own_vectors(triple, cpu, instruction):
+    target = {"kind": "llvm", "mtriple": triple, "mcpu": cpu}
+    assembly = tirbridge.compile(_module("dense")[0], target=target).inspect_source("asm")
+    assert len(re.findall(instruction, assembly)) >= 12

@@ -13,7 +13,7 @@ from ...analysis.accesses import any_below
 from ...analysis.linear import Linear
 from ...core import build, query, types
 from ..stages.expressions import Graph, Node, axes_in, extent_of, volume
-from ..stages.stage import Stage
+from ..stages.stage import Stage, is_all_readable
 from .loops import Code
 from .maps import emit_map
 from .tiling import Tiling
@@ -53,7 +53,7 @@ def widen_operands(code: Code, stage: Stage, tiling: Tiling) -> tuple[Stage, Til
     if left.kind != "tir.cast" or (read := left.operands[0]).kind != "read" or read.operands:
         return stage, tiling
     definition, size = query.definer(read.source), graph.product(graph.shape(read.source))
-    if len(definition.strides) or len(definition.offset):
+    if len(definition.strides) or len(definition.offset) or not is_all_readable(read.source):
         return stage, tiling
     if (size.as_constant or 0) > _MAX_WASTE * volume(read.leaves.intersection(stage.all_axes)):
         return stage, tiling

@@ -160,7 +160,8 @@ class _Reader:
     def _spatial_axes(self, target: Node, reduced: Sequence[Atom]) -> tuple[Atom, ...]:
         """The other axes, in the order of the dimensions that each must have to itself."""
         _require(not len(query.definer(target.source).strides))
-        every, axes = set(axes_in(self._axes.values())), []
+        every = set(axes_in(self._axes.values()))
+        axes: list[Atom] = []
         for index in target.operands:
             _, varying = index.form.partition(every.__contains__)
             _require(index.kind == "index" and (varying == 0 or varying.as_atom in every))
@@ -184,6 +185,9 @@ class _Reader:
     def stages(self) -> list[Stage]:
         block = self._descend()
         reduced = self._reduced_axes(block)
+        # A load ahead of the block or of its init could see an accumulator's old value.
+        later = native.find(self._nest, tir.LoadOp, tir.InitOp)[1:]
+        _require(not any(isinstance(op, tir.InitOp) for op in later))
         statements, inits = _statements(query.body(block)), None
         if statements and isinstance(statements[0], tir.InitOp):
             inits = self._stores(_statements(query.body(statements.pop(0))))

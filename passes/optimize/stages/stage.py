@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from mlir import ir
 
+from ....dialect import tir
 from ....dialect.native import Op
 from ...analysis import layouts
 from ...analysis.accesses import any_below
@@ -100,10 +101,15 @@ def producing(stage: Stage, load: Node) -> Position:
     }
 
 
+def is_all_readable(buffer: ir.Value) -> bool:
+    """Nothing checks that there is memory for the whole shape of a declaration."""
+    return not isinstance(buffer.owner, tir.DeclBufferOp)
+
+
 def _is_harmless(graph: Graph, node: Node) -> bool:
     """Whether `node` itself can be evaluated anywhere in the stage."""
     if node.kind == "load":
-        return all(
+        return is_all_readable(node.source) and all(
             index.kind == "index"
             and is_nonnegative(graph.indices, index.form)
             and is_nonnegative(graph.indices, extent - index.form - 1)
@@ -117,7 +123,8 @@ def _is_harmless(graph: Graph, node: Node) -> bool:
 
 def flatten_load(graph: Graph, load: Node) -> Node:
     known = [index.form if index.kind == "index" else Linear() for index in load.operands]
-    wide, computed = types.integer(64), []
+    wide = types.integer(64)
+    computed: list[Node] = []
     if any(index.kind != "index" for index in load.operands):
         strides = layouts.strides_of(graph.indices, load.source)
         for index, stride in zip(load.operands, strides, strict=True):
