@@ -18,6 +18,16 @@ def storage_type(type_: ir.Type) -> ir.Type:
     return types.like(type_, types.integer(8)) if types.is_bool(type_) else stock_type(type_)
 
 
+def _for_llvm(type_: ir.Type) -> ir.Type:
+    """LLVM has no 8-bit floats."""
+    is_byte = types.is_float(type_) and types.scalar_of(type_).width == 8
+    return types.like(type_, types.integer(8)) if is_byte else type_
+
+
+def _bits_as(value: ir.Value, type_: ir.Type) -> ir.Value:
+    return value if value.type == type_ else build.value("arith.bitcast", [value], type_)
+
+
 def offset_pointer(pointer: ir.Value, element: ir.Type, offset: ir.Value | int) -> ir.Value:
     """`pointer + offset`, counted in elements."""
     if isinstance(offset, int):
@@ -32,7 +42,7 @@ def offset_pointer(pointer: ir.Value, element: ir.Type, offset: ir.Value | int) 
         operands,
         pointer.type,
         rawConstantIndices=positions,
-        elem_type=ir.TypeAttr.get(element),
+        elem_type=ir.TypeAttr.get(_for_llvm(element)),
     )
 
 
@@ -88,8 +98,12 @@ class RawMemory(Memory):
 
     def load(self, index: ir.Value, type_: ir.Type) -> ir.Value:
         alignment = types.byte_size(self.scalar)
-        return build.value("llvm.load", [self.address(index)], type_, alignment=alignment)
+        bits = build.value(
+            "llvm.load", [self.address(index)], _for_llvm(type_), alignment=alignment
+        )
+        return _bits_as(bits, type_)
 
     def store(self, value: ir.Value, index: ir.Value) -> None:
         alignment = types.byte_size(self.scalar)
-        build.create("llvm.store", [value, self.address(index)], alignment=alignment)
+        bits = _bits_as(value, _for_llvm(value.type))
+        build.create("llvm.store", [bits, self.address(index)], alignment=alignment)

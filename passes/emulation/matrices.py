@@ -7,10 +7,12 @@ from mlir import ir
 from mlir.rewrite import PatternRewriter
 
 from ...dialect.native import Op
+from ..conversion.arithmetic import bitcast
 from ..conversion.gpu.architectures import WARP_SIZE
 from ..core import build
 from ..core.rewriting import NO_MATCH, Patterns, erase, replace
 from ..errors import error_at
+from ..llvm.descriptors import llvm_type
 from .calls import Runtime, pointer_to, stack_slot
 from .threads import case_of
 
@@ -161,8 +163,17 @@ class _Matrices:
         tiles, is_transposed = (op.attributes[key].value for key in ("numTiles", "transpose"))
         row = pointer_to(memref, indices)
         self._runtime.call("load_tiles", self._runtime.site(op), slot, row, tiles, is_transposed)
-        loaded = build.value("llvm.load", [slot], _flat(op.result.type))
+        flat = _flat(op.result.type)
+        loaded = bitcast(build.value("llvm.load", [slot], llvm_type(flat)), flat)
         return replace(op, rewriter, _reshaped(loaded, op.result.type))
+
+    def nvvm_ldmatrix(self, op: Op, rewriter: PatternRewriter) -> bool:
+        if case_of(op.attributes["eltType"]) != "b16":
+            return NO_MATCH
+        slot, site = self._slot(0), self._runtime.site(op)
+        tiles, is_transposed = op.attributes["num"].value, case_of(op.attributes["layout"]) == "col"
+        self._runtime.call("load_tiles", site, slot, op.operands[0], tiles, is_transposed)
+        return replace(op, rewriter, build.value("llvm.load", [slot], op.result.type))
 
 
 def matrix_patterns(runtime: Runtime, function: Op) -> Patterns:
@@ -178,4 +189,5 @@ def matrix_patterns(runtime: Runtime, function: Op) -> Patterns:
         "nvgpu.mma.sync": matrices.mma_sync,
         "llvm.inline_asm": matrices.inline_mma,
         "nvgpu.ldmatrix": matrices.ldmatrix,
+        "nvvm.ldmatrix": matrices.nvvm_ldmatrix,
     }

@@ -34,8 +34,8 @@ _CHIPS = {
     "sm_86": (80, 99),
     "sm_87": (80, 163),
     "sm_88": (90, 99),
-    "sm_89": (80, 99),
-    **dict.fromkeys(("sm_90", "sm_90a"), (80, 227)),
+    "sm_89": (84, 99),  # 8.4 brought `mma` of 8-bit floats
+    **dict.fromkeys(("sm_90", "sm_90a"), (84, 227)),
     **dict.fromkeys(("sm_100", "sm_100a"), (86, 227)),
     **dict.fromkeys(("sm_100f", "sm_103", "sm_103a", "sm_103f"), (88, 227)),
     **dict.fromkeys(("sm_110", "sm_110a", "sm_110f"), (90, 227)),

@@ -1,6 +1,7 @@
 """Rules for `ldmatrix` and `mma`, whose operands are runs of a thread's local buffers."""
 
 import re
+from types import SimpleNamespace
 
 from mlir import ir
 
@@ -78,6 +79,44 @@ def _in_rows(flat: ir.Value, width: int) -> ir.Value:
     return build.value("vector.shape_cast", [flat], rows)
 
 
+def _load_with_nvgpu(lowering: DeviceLowering, given: SimpleNamespace, scalar: ir.Type) -> ir.Value:
+    source, start = element_at(lowering, given.memory, scalar)
+    rows = build.value(
+        "nvgpu.ldmatrix",
+        [source.memref, arith("addi", start, lowering.index(given.offset))],
+        ir.VectorType.get([given.tiles, 32 // scalar.width], scalar),
+        transpose=bool(given.transposed),
+        numTiles=ir.IntegerAttr.get(types.integer(32), given.tiles),
+    )
+    return _flattened(rows)
+
+
+def _fields(struct: ir.Value, scalar: ir.Type, count: int) -> list[ir.Value]:
+    positions = (ir.DenseI64ArrayAttr.get([number]) for number in range(count))
+    return [build.value("llvm.extractvalue", [struct], scalar, position=at) for at in positions]
+
+
+def _struct_type(scalar: ir.Type, count: int) -> ir.Type:
+    return ir.Type.parse(f"!llvm.struct<({', '.join([str(scalar)] * count)})>")
+
+
+def _load_with_nvvm(lowering: DeviceLowering, given: SimpleNamespace, scalar: ir.Type) -> ir.Value:
+    word, tiles = types.integer(32), given.tiles
+    row = offset_pointer(lowering[given.memory], scalar, lowering.index(given.offset))
+    loaded = build.value(
+        "nvvm.ldmatrix",
+        [build.value("llvm.addrspacecast", [row], ir.Type.parse("!llvm.ptr<3>"))],
+        _struct_type(word, tiles) if tiles > 1 else word,
+        num=ir.IntegerAttr.get(word, tiles),
+        layout=ir.Attribute.parse(f"#nvvm.mma_layout<{'col' if given.transposed else 'row'}>"),
+        shape=ir.Attribute.parse("#nvvm.ld_st_matrix_shape<m = 8, n = 8>"),
+        eltType=ir.Attribute.parse("#nvvm.ld_st_matrix_elt_type<b16>"),
+    )
+    words = _fields(loaded, word, tiles) if tiles > 1 else [loaded]
+    packed = from_lanes(words, ir.VectorType.get([tiles], word))
+    return bitcast(packed, ir.VectorType.get([tiles * 32 // scalar.width], scalar))
+
+
 @device_rule(calls.LDMATRIX)
 def _ldmatrix(lowering: DeviceLowering, op: Op) -> None:
     require_warps(lowering, op)
@@ -87,19 +126,14 @@ def _ldmatrix(lowering: DeviceLowering, op: Op) -> None:
         raise error_at(op, '`ldmatrix` loads 1, 2 or 4 tiles of ".b16"')
     if types.lanes(scalar) > 1 or scalar.width not in ((16,) if given.transposed else (8, 16, 32)):
         raise error_at(op, f"`ldmatrix` cannot load elements of {types.to_dtype(scalar)} this way")
-    is_shared = memory_of(aliases.root_of(given.memory)) == "shared"
-    if not is_shared or not has_memref(lowering, given.memory, scalar):
-        raise error_at(op, "`ldmatrix` needs a pointer into a shared buffer of its own kernel")
-    source, start = element_at(lowering, given.memory, scalar)
-    rows = build.value(
-        "nvgpu.ldmatrix",
-        [source.memref, arith("addi", start, lowering.index(given.offset))],
-        ir.VectorType.get([given.tiles, 32 // scalar.width], scalar),
-        transpose=bool(given.transposed),
-        numTiles=ir.IntegerAttr.get(types.integer(32), given.tiles),
-    )
+    if memory_of(given.memory) != "shared" and memory_of(aliases.root_of(given.memory)) != "shared":
+        raise error_at(op, "`ldmatrix` needs a pointer into shared memory")
+    # `nvgpu` takes only a memref, and cannot lower one of 8-bit floats.
+    is_byte_float = types.is_float(scalar) and scalar.width == 8
+    is_plain = has_memref(lowering, given.memory, scalar) and not is_byte_float
+    loaded = (_load_with_nvgpu if is_plain else _load_with_nvvm)(lowering, given, scalar)
     target, index = _registers(lowering, op, given.c, given.c_index, scalar)
-    target.store(_flattened(rows), index)
+    target.store(loaded, index)
 
 
 def _multiply_with_nvgpu(
@@ -127,14 +161,12 @@ def _multiply_with_assembly(operands: list[ir.Value], shape: str, elements: list
     sums = build.value(
         "llvm.inline_asm",
         inputs,
-        ir.Type.parse(f"!llvm.struct<({', '.join([str(scalar)] * count)})>"),
+        _struct_type(scalar, count),
         asm_string=f"mma.sync.aligned.{shape}.row.col.{c}.{a}.{b}.{c} {', '.join(lists)};",
         constraints=",".join([*(f"={kind}" for kind in kinds[:count]), *kinds[count:]]),
         has_side_effects=build.flag(True),
     )
-    positions = (ir.DenseI64ArrayAttr.get([number]) for number in range(count))
-    scalars = [build.value("llvm.extractvalue", [sums], scalar, position=at) for at in positions]
-    return from_lanes(scalars, operands[2].type)
+    return from_lanes(_fields(sums, scalar, count), operands[2].type)
 
 
 def _oldest_architecture(op: Op, shape: str, elements: list[str]) -> int:
