@@ -1,5 +1,6 @@
 """Lowering one kernel with TVM and with tirbridge, side by side."""
 
+import tempfile
 from collections.abc import Mapping
 from typing import Any
 
@@ -31,5 +32,7 @@ def compare(
     from .driver import run_comparison
     from .subject import Subject
 
-    subject = Subject(source, target, function, inputs or {}, seed, emulate, timeout)
-    return run_comparison(subject, optimize, rtol, atol, repeat)
+    # An empty cache makes the compile time real, and lets the stages share the C runtime.
+    with tempfile.TemporaryDirectory(prefix="tirbridge-") as cache:
+        subject = Subject(source, target, function, inputs or {}, seed, emulate, timeout, cache)
+        return run_comparison(subject, optimize, rtol, atol, repeat)

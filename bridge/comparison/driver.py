@@ -67,9 +67,9 @@ def run_comparison(
     judge = Judge(rtol, atol)
     runner = StageRunner(subject, judge)
     their_trace, our_trace = trace_tvm(subject), trace_tirbridge(subject, optimize)
-    stages = runner.stages(their_trace, our_trace)
     their_build, their_run = build_tvm(subject, repeat)
     our_build, our_run = build_tirbridge(subject, optimize, repeat)
+    stages = runner.stages(their_trace, our_trace)
     findings = [
         *_failures("TVM", their_trace, their_build, their_run),
         *_failures("tirbridge", our_trace, our_build, our_run),

@@ -1,5 +1,6 @@
 """The kernel under comparison, its arguments, and a safe way to build and call it."""
 
+import importlib
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -67,13 +68,14 @@ class Subject:
         seed: int,
         emulate: bool,
         timeout: float,
+        cache: str,
     ) -> None:
         if not timeout > 0:
             raise Error(f"error: the timeout must be positive, not {timeout}")
         self.source, self.program = source, _as_module(source)
         if isinstance(source, tvm.tirx.PrimFunc):
             self.source = self.program
-        self.target, self._timeout = target, timeout
+        self.target, self._timeout, self._cache = target, timeout, cache
         module = sources.load(self.source)
         bind_target(module.operation, resolve_target(target))
         self.name, entry = choose_function(module, function)
@@ -92,7 +94,9 @@ class Subject:
             for pair in zip(made, query.body(entry).arguments, strict=True)
         ]
 
-        all_passes()  # once, not in each child and inside its compile time
+        # Load these once, not in each child and inside its compile time.
+        all_passes()
+        importlib.import_module("islpy")
         self.is_emulated = not self.is_cpu and (emulate or not self._has_device())
         self.device = None if self.is_cpu or self.is_emulated else self.kind
 
@@ -103,12 +107,12 @@ class Subject:
     def attempt(self, action: Callable[[], _Result]) -> Outcome[_Result]:
         """Run `action` in a child process, which may crash or hang."""
 
-        def without_cache() -> _Result:
-            os.environ["TIRBRIDGE_CACHE"] = "off"
+        def with_own_cache() -> _Result:
+            os.environ["TIRBRIDGE_CACHE"] = self._cache
             return action()
 
         try:
-            return Outcome(isolated(without_cache, self._timeout))
+            return Outcome(isolated(with_own_cache, self._timeout))
         except Timeout:
             return Outcome(problem=f"took more than {self._timeout:g} s")
         except Crash as crash:
