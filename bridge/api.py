@@ -126,9 +126,10 @@ def _compile_kernels(
     _export_lone_function(module)
     if checked and pipelines.level_of(module.operation) != "tir":
         raise Error("error: checked mode needs the `tir` dialect, which says what the buffers are")
-    first = dict.fromkeys([*ambient.requested_passes(), *[ambient.CHECKS] * checked])
-    run_pipeline(module.operation, ",".join(first))
     options = Options(_target_for(module, target), optimize, thread_order(emulate))
+    if first := dict.fromkeys([*ambient.requested_passes(), *[ambient.CHECKS] * checked]):
+        bind_target(module.operation, options.target)
+        run_pipeline(module.operation, ",".join(first))
     return Code(compile_module(module, options, progress or TerminalProgress()), options.target)
 
 

@@ -3,6 +3,8 @@
 block(%vk = reduce %k) where %p { init { a } b }   =>   if %p { if %k == 0 { a } b }
 """
 
+from itertools import takewhile
+
 from mlir import ir
 from mlir.rewrite import PatternRewriter
 
@@ -38,6 +40,36 @@ def _require_no_init(block: Op) -> None:
         raise error_at(block, "the block still has its init; run `tir-lower-init-block` first")
 
 
+def _can_trap(block: Op) -> bool:
+    """Whether computing the bindings, just before the block, loads or divides."""
+    seen, pending = set(), list(block.bindings)
+    while pending:
+        op = pending.pop().owner
+        if (
+            isinstance(op, ir.OpView)
+            and op not in seen
+            and op.operation.block == block.operation.block
+        ):
+            if not native.is_speculatable(op):
+                return True
+            seen.add(op)
+            pending += op.operands
+    return False
+
+
+def _inline_under_predicate(block: Op, guard: Op) -> None:
+    """Move the body into `guard`, and the bindings too, which TIR evaluates at their uses."""
+    body, is_risky = query.branches(guard)[0], block.predicate is not None and _can_trap(block)
+    inline(query.body(block), list(block.bindings), ir.InsertionPoint(body))
+    if not is_risky:
+        return
+    earlier = takewhile(lambda op: op != guard, guard.operation.block.operations)
+    for op in takewhile(native.only_reads, reversed(list(earlier))):
+        users = [user for result in op.results for user in query.users(result) if user != block]
+        if users and all(guard in query.ancestors(user) for user in users):
+            op.move_before(body.operations[0])
+
+
 def make_opaque(block: Op, rewriter: PatternRewriter) -> bool:
     if not len(block.bindings):
         return NO_MATCH
@@ -47,7 +79,7 @@ def make_opaque(block: Op, rewriter: PatternRewriter) -> bool:
         predicate=block.predicate,
         annotations=attributes.raw_annotations(block),
     )
-    inline(query.body(block), list(block.bindings), ir.InsertionPoint(query.body(opaque)))
+    _inline_under_predicate(block, opaque)
     return erase(block, rewriter)
 
 
@@ -64,8 +96,10 @@ def lower_block(block: Op, rewriter: PatternRewriter) -> bool:
             raise error_at(
                 op, "the block still matches a buffer; run `tir-lower-match-buffer` first"
             )
-    guard = None if block.predicate is None else build.if_then(block.predicate)
-    inline(query.body(block), list(block.bindings), guard)
+    if block.predicate is None:
+        inline(query.body(block), list(block.bindings))
+    else:
+        _inline_under_predicate(block, build.if_statement(block.predicate))
     return erase(block, rewriter)
 
 

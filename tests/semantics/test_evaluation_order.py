@@ -52,3 +52,20 @@ def test_condition_is_read_again_after_a_store(build):
     build(main)(a, out)
     same(a, [0])
     same(out, [3])
+
+
+def test_block_predicate_guards_its_bindings(build):
+    @T.prim_func(s_tir=True)
+    def main(
+        At: T.Buffer((4,), "int64"), Rows: T.Buffer((2,), "int32"), Out: T.Buffer((2,), "int32")
+    ):
+        for i in range(4):
+            with T.sblock("mark"):
+                row = T.axis.spatial(2, Rows[At[i]])
+                T.where(At[i] < 2)
+                Out[row] = Out[row] + 1
+
+    out = np.zeros(2, "int32")
+    at, rows = np.array([0, 2**58, 0, 2**57], "int64"), np.array([1, 0], "int32")
+    build(main)(at, rows, out)
+    same(out, [0, 2])

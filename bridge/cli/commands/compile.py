@@ -77,7 +77,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise Error("error: the input is empty")
     memories = dict(arguments.memory)
     if arguments.checked:
-        program = api.apply(program, ambient.CHECKS)
+        program = api.apply(program, ambient.CHECKS, arguments.target)
     if product in _LEVELS:
         module = api.lower(
             program,
