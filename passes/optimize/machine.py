@@ -25,7 +25,6 @@ class Machine:
     has_fma: bool
     cache_bytes: int
     """The second-level cache of one core."""
-    has_threads: bool = True
 
 
 def _features(target: Target) -> list[str]:

@@ -3,10 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from tvm.script import ir as I
 from tvm.script import tirx as T
-
-import tirbridge
 
 
 def ints(*shape):
@@ -201,23 +198,3 @@ def test_sum_of_negative_zeros_keeps_its_sign(build):
     build(main)(np.full(45, -0.0, "float32"), out)
     assert out[0] == 0
     assert np.signbit(out[0])
-
-
-def test_callee_of_a_parallel_loop_starts_no_threads():
-    @I.ir_module
-    class Module:
-        @T.prim_func(s_tir=True, private=True)
-        def fill(A: T.Buffer((1 << 20,), "float32")):
-            for i in range(1 << 20):
-                with T.sblock("A"):
-                    vi = T.axis.spatial(1 << 20, i)
-                    A[vi] = T.float32(1)
-
-        @T.prim_func(s_tir=True)
-        def main(A: T.Buffer((2, 1 << 20), "float32")):
-            for i in T.parallel(2):
-                Module.fill(T.address_of(A[i, 0]))
-
-    lowered = str(tirbridge.lower(Module, target="llvm", to="lowered"))
-    assert "vector<" in lowered
-    assert lowered.count("tir.for parallel") == 1

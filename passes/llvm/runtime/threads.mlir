@@ -60,7 +60,8 @@ llvm.func internal @tirbridge.parallel_for(%entry: !llvm.ptr, %count: i64, %clos
   %is_parallel = llvm.and %has_pool, %has_work : i1
   llvm.cond_br %is_parallel, ^parallel, ^serial
 ^serial:
-  %status = llvm.call %entry(%first, %count, %closure) : !llvm.ptr, (i64, i64, !llvm.ptr) -> i32
+  // Inlined, the loop would be compiled twice.
+  %status = llvm.call %entry(%first, %count, %closure) {no_inline} : !llvm.ptr, (i64, i64, !llvm.ptr) -> i32
   llvm.return %status : i32
 ^parallel:
   %count_field = llvm.getelementptr %job[0, 1] : (!llvm.ptr) -> !llvm.ptr, !job

@@ -29,7 +29,7 @@ class Code:
         self.graph, self.indices, self.machine = graph, graph.indices, machine
         self._start = ir.InsertionPoint(build.i64(0).owner)
         self._flat: dict[ir.Value, ir.Value] = {}
-        self._is_inner = not machine.has_threads
+        self._is_inner = False
         self._computed: dict[tuple[ir.Block | None, Linear, int], ir.Value] = {}
 
     def index(self, form: Linear, lanes: int = 1) -> ir.Value:

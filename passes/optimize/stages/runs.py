@@ -1,7 +1,7 @@
 """Sequences of stages with no other statement between them, and what may move within one."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from mlir import ir
 
@@ -84,8 +84,8 @@ def _overlap_if_disjoint(first: ir.Value, second: ir.Value) -> bool:
     return aliases.may_alias(first, second)
 
 
-def runs_in(scope: Op, is_disjoint: bool, has_threads: bool = True) -> Iterator[Run]:
-    graph, machine = Graph(), replace(machine_of(target_of(scope)), has_threads=has_threads)
+def runs_in(scope: Op, is_disjoint: bool) -> Iterator[Run]:
+    graph, machine = Graph(), machine_of(target_of(scope))
     may_overlap = _overlap_if_disjoint if is_disjoint else aliases.may_alias
     run = Run(graph, machine, scope, may_overlap)
     for op in list(query.body(scope).operations):
@@ -112,25 +112,16 @@ def _scopes(function: Op) -> list[Op]:
     return scopes
 
 
-def _callees(module: Op) -> set[str]:
-    """Every name by which a function may be called, perhaps on a thread that cannot start more."""
-    calls = native.find(module, tir.CallOp, tir.CallExternOp)
-    strings = native.find(module, tir.StringOp)
-    return {op.callee.value for op in calls} | {op.value.value for op in strings}
-
-
 def transform_runs(
     module: Op, transform: Callable[[Run], None], may_apply: Callable[[Op], bool]
 ) -> None:
     """Offer every run of the CPU functions that pass a quick test, then erase what was replaced."""
-    callees = _callees(module)
     for function in query.functions(module):
         if not may_apply(function) or not target_of(function).is_cpu:
             continue
         native.tidy(function)
-        has_threads = callees.isdisjoint((function.sym_name.value, query.exported_name(function)))
         for scope in _scopes(function):
-            runs = list(runs_in(scope, bool(annotation(scope, DISJOINT)), has_threads))
+            runs = list(runs_in(scope, bool(annotation(scope, DISJOINT))))
             for run in runs:
                 transform(run)
             replaced = [nest for run in runs for nest in run.replaced]
