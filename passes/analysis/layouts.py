@@ -6,7 +6,7 @@ from mlir import ir
 
 from ...dialect import tir
 from ...dialect.native import Op
-from ..core import types
+from ..core import query, types
 from . import aliases
 from .indices import Indices
 from .linear import Linear
@@ -26,10 +26,14 @@ def strides_of(indices: Indices, buffer: ir.Value) -> list[Linear]:
         return outer[len(outer) - len(op.shape) :]
     if len(op.strides):
         return [indices.of(stride) for stride in op.strides]
+    return compact_strides(indices, [indices.of(extent) for extent in op.shape])
+
+
+def compact_strides(indices: Indices, extents: Sequence[Linear]) -> list[Linear]:
     strides, stride = [], Linear(1)
-    for extent in reversed(list(op.shape)):
+    for extent in reversed(extents):
         strides.append(stride)
-        stride = indices.multiply(stride, indices.of(extent))
+        stride = indices.multiply(stride, extent)
     return strides[::-1]
 
 
@@ -46,17 +50,26 @@ def offset_of(indices: Indices, buffer: ir.Value, position: Sequence[Linear] = (
 
 
 def size_of(indices: Indices, buffer: ir.Value) -> Linear:
-    """One more than the offset of the last element."""
+    """One more than the offset of the element that lies last."""
     op: Op = buffer.owner
     extents = [indices.of(extent) for extent in op.shape]
     if any(extent == 0 for extent in extents):
         return Linear()
-    size = offset_of(indices, buffer, [extent - 1 for extent in extents]) + 1
+    last = [
+        extent - 1 if stride.bounds[1] >= 0 else Linear()
+        for extent, stride in zip(extents, strides_of(indices, buffer), strict=True)
+    ]
+    size = offset_of(indices, buffer, last) + 1
     if len(op.strides):
         # Keep the padding after the last row, which vector accesses may reach into.
         padded = offset_of(indices, buffer, extents[:1])
         return padded if (padded - size).bounds[0] >= 0 else size
     return size
+
+
+def may_run_backwards(indices: Indices, buffer: ir.Value) -> bool:
+    """Whether a stride may be negative, as those of a reversed NumPy array are."""
+    return any(indices.of(stride).bounds[0] < 0 for stride in query.definer(buffer).strides)
 
 
 def data_offset(indices: Indices, memory: ir.Value) -> Linear | None:

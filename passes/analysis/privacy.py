@@ -42,7 +42,8 @@ class _Site:
             indices.leaf(query.variable(op)): f"{prefix}{depth}" for depth, op in enumerate(ranged)
         }
         self.constraints: list[str] = []
-        self.is_exact = access.is_dense and not any(isinstance(op, tir.WhileOp) for op in self.path)
+        may_be_skipped = any(isinstance(op, (tir.WhileOp, tir.InitOp)) for op in self.path)
+        self.is_exact = access.is_dense and not may_be_skipped
         """Whether the constraints admit only instances that really run."""
         for op, (atom, name) in zip(ranged, self.names.items(), strict=True):
             self._bound_loop(op, atom, name)

@@ -71,10 +71,21 @@ def _is_listed(match: Op, signature: type[Op]) -> bool:
     )
 
 
-def _through_match(indices: Indices, match: Op) -> list[Access]:
+def _ignores_offset(view: Op) -> bool:
+    """Whether `view` is declared over the data of a whole buffer, wherever a region starts."""
+    return (
+        isinstance(view, tir.DeclBufferOp)
+        and isinstance(view.data.owner, tir.BufferDataOp)
+        and all(query.constant(offset) is not None for offset in view.offset)
+    )
+
+
+def _through_match(indices: Indices, match: Op) -> list[Access] | None:
     box = region_box(indices, match.source.owner)
     inner = accesses_of(indices, match.result)
     if inner is None:
+        if any(map(_ignores_offset, aliases.uses_of(match.result).views)):
+            return None
         # An intrinsic takes the view's address; only the block's signature says what for.
         reads, writes = _is_listed(match, tir.ReadsOp), _is_listed(match, tir.WritesOp)
         return [Access(match, box, reads or not writes, writes or not reads, is_dense=writes)]
@@ -103,7 +114,9 @@ def accesses_of(indices: Indices, buffer: ir.Value) -> list[Access] | None:
         elif isinstance(op, tir.RegionOp):
             for user in query.users(op.result):
                 if isinstance(user, tir.MatchBufferOp):
-                    found += _through_match(indices, user)
+                    if (inner := _through_match(indices, user)) is None:
+                        return None
+                    found += inner
         elif not isinstance(op, tir.BufferDataOp) or not _is_only_annotated(op.result):
             return None
     return found

@@ -9,6 +9,7 @@ from .arithmetic import splat
 from .buffers import require_flat
 from .lowering import Lowering, arith, branch, compare, from_lanes, lanes_of, rule, stock_type, zero
 from .memory import MemRef, storage_type
+from .rebased import Rebased
 
 
 def _element_lanes(op: Op) -> int:
@@ -66,7 +67,14 @@ def _load_lanes(lowering: Lowering, op: Op, type_: ir.Type) -> ir.Value:
 
 
 def _takes_mask(lowering: Lowering, op: Op) -> bool:
-    return isinstance(lowering.memories[op.buffer], MemRef) and types.lanes(op.mask.type) > 1
+    is_memref = isinstance(lowering.memories[op.buffer], (MemRef, Rebased))
+    return is_memref and types.lanes(op.mask.type) > 1
+
+
+def _place(memory: MemRef | Rebased, index: ir.Value) -> list[ir.Value]:
+    if isinstance(memory, Rebased):
+        return [memory.view.memref, memory.position(index)]
+    return [memory.memref, index]
 
 
 @rule(tir.LoadOp)
@@ -76,7 +84,7 @@ def load(lowering: Lowering, op: Op) -> ir.Value:
     if start is not None and op.mask is None:
         loaded = memory.load(start, type_)
     elif start is not None and _takes_mask(lowering, op):
-        operands = [memory.memref, start, lowering[op.mask], zero(type_)]
+        operands = [*_place(memory, start), lowering[op.mask], zero(type_)]
         loaded = build.value("vector.maskedload", operands, type_)
     else:
         loaded = _load_lanes(lowering, op, type_)
@@ -107,7 +115,7 @@ def store(lowering: Lowering, op: Op) -> None:
     if start is not None and op.mask is None:
         memory.store(value, start)
     elif start is not None and _takes_mask(lowering, op):
-        build.create("vector.maskedstore", [memory.memref, start, lowering[op.mask], value])
+        build.create("vector.maskedstore", [*_place(memory, start), lowering[op.mask], value])
     else:
         _store_lanes(lowering, op, value)
 

@@ -162,7 +162,19 @@ def _call_extern(lowering: Lowering, op: Op) -> ir.Value | None:
         raise error_at(op, "this is not the name of a C function")
     result = None if op.value is None else stock_type(op.value.type)
     pure = native.is_effect_free(op)
+    extensions = [_extension(argument.type) for argument in op.operands]
     value: ir.Value | None = lowering.symbols.call(
-        op.callee.value, lowering.operands(op), result, pure
+        op.callee.value,
+        lowering.operands(op),
+        result,
+        pure,
+        arg_attrs=extensions if any(extensions) else None,
     )
     return value
+
+
+def _extension(type_: ir.Type) -> dict[str, None]:
+    """C expects a caller to widen what is narrower than an `int`."""
+    if not isinstance(type_, ir.IntegerType) or type_.width >= 32:
+        return {}
+    return {"llvm.signext" if types.is_signed(type_) else "llvm.zeroext": None}

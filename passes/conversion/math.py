@@ -37,6 +37,7 @@ _STOCK = {
     "fmod": ("arith.remf", 2),
     "fma": ("math.fma", 3),
 }
+_STOCK_BY_CALL = ("acosh", "asinh", "atanh", "erf")
 # MLIR lowers its own `log1p` to `log(1 + x)`, which loses small arguments.
 _C_LIBRARY = {"exp10": 1, "log1p": 1, "hypot": 2, "nextafter": 2, "ldexp": 2}
 _BIT_COUNTS = {"clz": "math.ctlz", "ctpop": "math.ctpop", "popcount": "math.ctpop"}
@@ -60,9 +61,9 @@ def _sigmoid(x: ir.Value) -> ir.Value:
 
 
 def _float_function(lowering: Lowering, op: Op) -> ir.Value:
-    """Floats narrower than `f32` are computed in `f32`, as are integers."""
+    """Floats narrower than `f32` are computed in `f32`, and integers in `f64`."""
     name, result = op.callee.value, op.result.type
-    is_double = types.scalar_of(result).width == 64
+    is_double = types.scalar_of(result).width == 64 or types.is_integer(result)
     working = types.like(result, ir.F64Type.get() if is_double else ir.F32Type.get())
     if name == "nextafter" and working != result:
         raise error_at(op, f"`nextafter` of {types.to_dtype(result)} is not supported")
@@ -71,12 +72,14 @@ def _float_function(lowering: Lowering, op: Op) -> ir.Value:
         convert_number(lowering[argument], argument.type, type_)
         for argument, type_ in zip(op.args, wanted, strict=False)
     ]
-    if name in _STOCK:
+    # Stock lowering to the C library cannot share a declaration with the program's own calls.
+    is_declared = name in _STOCK_BY_CALL and {name, f"{name}f"} & lowering.symbols.externals
+    if name in _STOCK and not is_declared:
         value = build.value(_STOCK[name][0], arguments, working)
-    elif name in _C_LIBRARY:
-        value = _call_c_library(lowering, name, arguments)
-    else:
+    elif name == "sigmoid":
         value = _sigmoid(*arguments)
+    else:
+        value = _call_c_library(lowering, name, arguments)
     return convert_number(value, working, result)
 
 
@@ -123,6 +126,13 @@ def _absolute(lowering: Lowering, op: Op) -> ir.Value:
     return build.value("math.absi", [x], x.type) if types.is_signed(op.result.type) else x
 
 
+def _round(lowering: Lowering, op: Op) -> ir.Value:
+    source = op.args[0]
+    if types.is_float(source.type):
+        return _float_function(lowering, op)
+    return convert_number(lowering[source], source.type, op.result.type)
+
+
 def _multiply_add(lowering: Lowering, op: Op) -> ir.Value:
     if types.is_float(op.result.type):
         return _float_function(lowering, op)
@@ -135,6 +145,7 @@ FUNCTIONS: dict[str, tuple[Callable[[Lowering, Op], ir.Value], int]] = {
     **{name: (_float_function, arity) for name, arity in _C_LIBRARY.items()},
     **dict.fromkeys(("isnan", "isinf", "isfinite"), (_classify, 1)),
     **dict.fromkeys(_BIT_COUNTS, (_count_bits, 1)),
+    **dict.fromkeys(("ceil", "floor", "nearbyint", "round", "trunc"), (_round, 1)),
     "fabs": (_absolute, 1),
     "fma": (_multiply_add, 3),
     "likely": (lambda lowering, op: lowering[op.args[0]], 1),

@@ -12,11 +12,13 @@ from ...dialect.native import Op
 from ..analysis import layouts
 from ..core import build, query, types
 from ..core.attributes import annotation
+from ..core.target import target_of
 from ..errors import error_at
 from .buffers import scalar_storage
 from .call_errors import argument_error, spell_extent, spell_signature
 from .lowering import Lowering, arith, compare, index_constant, require, rule, stock_type
 from .memory import MemRef
+from .rebased import rebase
 
 _DYNAMIC = ir.ShapedType.get_dynamic_size()
 
@@ -42,9 +44,8 @@ def _memref_type(match: Op) -> ir.Type:
     if any(extent < 0 and extent != _DYNAMIC for extent in shape):
         raise error_at(match, f"buffer `{query.name_of(match.result)}` has a negative extent")
     if lanes > 1:
-        if strides or offset:
-            raise error_at(match, "a parameter of vectors cannot have strides or an offset")
-        shape.append(lanes)
+        offset, *strides = (x if x == _DYNAMIC else x * lanes for x in (offset, *strides))
+        shape, strides = [*shape, lanes], [*strides, 1] if strides else []
     if not strides and offset:
         stride = 1
         for extent in reversed(shape):
@@ -78,6 +79,12 @@ def _metadata(memref: ir.Value) -> dict[str, list[ir.Value]]:
     return {"offset": [offset], "extent": rest[: type_.rank], "stride": rest[type_.rank :]}
 
 
+def _in_elements(match: Op, field: str, scalars: ir.Value) -> ir.Value:
+    """A field of the memref, whose strides and offset count the lanes of a vector element."""
+    lanes = types.lanes(types.Buffer.of(match.result).element)
+    return scalars if field == "extent" or lanes == 1 else arith("divsi", scalars, lanes)
+
+
 def _field_name(match: Op, field: str, axis: int) -> str:
     name = query.name_of(match.result)
     return {
@@ -105,7 +112,7 @@ def _layout_variable(lowering: Lowering, op: Op) -> ir.Value:
     match, field, axis = _match_of(op.source), op.field.value, op.axis.value
     if axis >= (1 if field == "offset" else len(match.shape)):
         raise error_at(op, f"`{query.name_of(match.result)}` has no axis {axis}")
-    actual = _metadata(lowering[op.source])[field][axis]
+    actual = _in_elements(match, field, _metadata(lowering[op.source])[field][axis])
     if op.result.type.width < 64:
         low, high = types.integer_range(op.result.type)
         fits = arith("andi", compare("sge", actual, low), compare("sle", actual, high))
@@ -128,13 +135,17 @@ def _check_layout(lowering: Lowering, match: Op, actual: dict[str, list[ir.Value
         for axis, value in enumerate(stated):
             if query.constant(value) is not None or _is_defined_by(value, match, field, axis):
                 continue
-            agrees = compare("eq", actual[field][axis], lowering.index(value))
+            agrees = compare(
+                "eq", _in_elements(match, field, actual[field][axis]), lowering.index(value)
+            )
             if field == "stride":
                 agrees = arith("ori", agrees, compare("sle", actual["extent"][axis], 1))
             problem = f"Mismatched {_field_name(match, field, axis)}"
             _expect(agrees, problem, match, f"to match {_origin(value)}")
     if match.offset_factor is not None and (factor := match.offset_factor.value) > 1:
-        divides = compare("eq", arith("remsi", actual["offset"][0], factor), 0)
+        divides = compare(
+            "eq", arith("remsi", _in_elements(match, "offset", actual["offset"][0]), factor), 0
+        )
         problem = f"Invalid {_field_name(match, 'offset', 0)}"
         _expect(divides, problem, match, f"a multiple of {factor}")
 
@@ -144,9 +155,12 @@ def _match_tensor(lowering: Lowering, op: Op) -> None:
     memref = lowering[op.source]
     type_, actual = ir.MemRefType(memref.type), _metadata(memref)
     _check_layout(lowering, op, actual)
-    if type_.rank > 1 or not type_.rank or len(op.strides) or len(op.offset):
-        memref = _flat_view(lowering, op, actual)
-    lowering.memories[op.result] = MemRef(memref)
+    if target_of(op).is_cpu and layouts.may_run_backwards(lowering.indices, op.result):
+        lowering.memories[op.result] = rebase(memref, actual)
+    elif type_.rank > 1 or not type_.rank or len(op.strides) or len(op.offset):
+        lowering.memories[op.result] = MemRef(_flat_view(lowering, op, actual))
+    else:
+        lowering.memories[op.result] = MemRef(memref)
 
 
 def _flat_view(lowering: Lowering, match: Op, actual: dict[str, list[ir.Value]]) -> ir.Value:

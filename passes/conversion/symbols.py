@@ -1,10 +1,12 @@
 """The module-level symbols that converted code refers to: C functions and strings."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from mlir import ir
 
+from ...dialect import native, tir
 from ...dialect.native import Op
 from ..core import build, query
 
@@ -47,6 +49,11 @@ class Symbols:
     def start(self) -> ir.InsertionPoint:
         return ir.InsertionPoint.at_block_begin(query.body(self._module))
 
+    @cached_property
+    def externals(self) -> set[str]:
+        """The C functions that the program calls by name."""
+        return {call.callee.value for call in native.find(self._module, tir.CallExternOp)}
+
     def lookup(self, name: str) -> Op:
         """The op that had this name when the table was made, or a declared C function."""
         return self._ops[name]
@@ -71,6 +78,7 @@ class Symbols:
         arguments: Sequence[ir.Value],
         result: ir.Type | None = None,
         pure: bool = False,
+        **attributes: Any,
     ) -> Any:
         """Call the C function `name`. A `pure` one touches no memory."""
         signature = ir.TypeAttr.get(_spell(result, [argument.type for argument in arguments]))
@@ -82,14 +90,13 @@ class Symbols:
             self._taken.add(name)
         # TIR declares nothing, so two calls of one function may disagree about its type.
         agrees = self._ops[name].attributes.get("function_type") == signature
-        promises: dict[str, Any] = {}
         if pure:
-            promises = dict.fromkeys(("no_unwind", "will_return"), build.flag(True))
-            promises["memory_effects"] = ir.Attribute.parse(
+            attributes |= dict.fromkeys(("no_unwind", "will_return"), build.flag(True))
+            attributes["memory_effects"] = ir.Attribute.parse(
                 "#llvm.memory_effects<other = none, argMem = none, inaccessibleMem = none, "
                 "errnoMem = none, targetMem0 = none, targetMem1 = none>"
             )
-        return llvm_call(name if agrees else self.address(name), arguments, result, **promises)
+        return llvm_call(name if agrees else self.address(name), arguments, result, **attributes)
 
     def string(self, text: str) -> ir.Value:
         """The address of a C string."""

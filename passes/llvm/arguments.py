@@ -40,11 +40,13 @@ class Parameter:
         return isinstance(self.type, ir.MemRefType)
 
     @property
+    def lanes(self) -> int:
+        return ffi.dtype_fields(self.dtype)[2]
+
+    @property
     def shape(self) -> list[int]:
         """Negative where it is not constant. A last axis of vector lanes is not part of it."""
-        return list(
-            self.type.shape[:-1] if ffi.dtype_fields(self.dtype)[2] > 1 else self.type.shape
-        )
+        return list(self.type.shape[:-1] if self.lanes > 1 else self.type.shape)
 
 
 def at(pointer: ir.Value, offset: int) -> ir.Value:
@@ -231,10 +233,8 @@ class Unpacker:
                 strides.append(actual)
                 continue
             else:
-                wanted, expected = (
-                    i64(layout.strides[axis]),
-                    f"{layout.strides[axis]} on axis {axis}",
-                )
+                stated = layout.strides[axis] // parameter.lanes
+                wanted, expected = i64(stated), f"{stated} on axis {axis}"
             is_unused = arith("ori", is_empty, compare("eq", size, 1))
             is_right = arith("ori", is_unused, compare("eq", actual, wanted))
             self._expect(
@@ -266,11 +266,11 @@ class Unpacker:
             data, offset = offset_pointer(data, types.integer(8), skipped), i64(0)
         else:
             offset = arith("divui", skipped, size)
-            is_dynamic = stated == _DYNAMIC
-            is_right = compare(
-                "eq", skipped, arith("muli", offset, size) if is_dynamic else stated * size
-            )
-            expected = f"a multiple of {size}" if is_dynamic else stated * size
+            if stated == _DYNAMIC:
+                is_right = compare("eq", arith("remui", skipped, size * parameter.lanes), 0)
+                expected = f"a multiple of {size * parameter.lanes}"
+            else:
+                is_right, expected = compare("eq", skipped, stated * size), str(stated * size)
             self._expect(
                 is_right, "ValueError", parameter, f"Mismatched {name}.byte_offset", expected
             )

@@ -6,11 +6,11 @@ from mlir.rewrite import PatternRewriter
 from ...dialect import native
 from ...dialect.native import Op
 from ..conversion.lowering import arith, compare, pointer_type, require
+from ..conversion.memory import offset_pointer
 from ..conversion.symbols import Symbols
 from ..core import build, query, types
 from ..core.registry import module_pass
 from ..core.rewriting import NO_MATCH, erase, replace, rewrite
-from ..errors import error_at
 from .descriptors import i32, i64, make_memref
 from .functions import defined_functions
 
@@ -35,8 +35,8 @@ def lower_heap_memory(module: Op) -> None:
         if not _is_paired(op):
             return NO_MATCH
         type_, wide = op.result.type, types.integer(64)
-        if "alignment" in op.attributes and op.attributes["alignment"].value > _POOL_ALIGNMENT:
-            raise error_at(op, f"a large buffer can be aligned to {_POOL_ALIGNMENT} bytes at most")
+        alignment = op.attributes["alignment"].value if "alignment" in op.attributes else 1
+        slack = max(alignment - _POOL_ALIGNMENT, 0)
         dynamic = (build.value("arith.index_cast", [size], wide) for size in op.operands)
         sizes = [i64(size) if size >= 0 else next(dynamic) for size in type_.shape]
         strides = [i64(1)]
@@ -44,11 +44,15 @@ def lower_heap_memory(module: Op) -> None:
             strides.insert(0, arith("muli", strides[0], size))
         element = type_.element_type
         width = 8 if isinstance(element, ir.IndexType) else types.byte_size(element)
-        arguments = [i32(_CPU), i32(0), arith("muli", strides[0], width), i32(_UINT), i32(8)]
-        data = symbols.call(ALLOCATE, arguments, pointer_type())
-        is_valid = compare("ne", build.value("llvm.ptrtoint", [data], wide), 0)
-        require(is_valid, "MemoryError", "out of memory for a temporary buffer")
-        memref = make_memref(type_, data, i64(0), sizes, strides[1:])
+        size = arith("addi", arith("muli", strides[0], width), slack)
+        arguments = [i32(_CPU), i32(0), size, i32(_UINT), i32(8)]
+        data = start = symbols.call(ALLOCATE, arguments, pointer_type())
+        address = build.value("llvm.ptrtoint", [data], wide)
+        require(compare("ne", address, 0), "MemoryError", "out of memory for a temporary buffer")
+        if slack:
+            padding = arith("andi", arith("subi", 0, address), alignment - 1)
+            start = offset_pointer(data, types.integer(8), padding)
+        memref = make_memref(type_, start, i64(0), sizes, strides[1:])
         pointers[memref] = data
         return replace(op, rewriter, memref)
 

@@ -80,19 +80,21 @@ def _make_task(loop: Op, function: Op, name: str) -> tuple[Op, list[ir.Value]]:
     with ir.InsertionPoint(body := build.add_block(serial, 0, [start.type])):
         number = arith("muli", body.arguments[0], mapping[step])
         mapping[query.variable(loop)] = arith("addi", mapping[start], number)
-        for op in native.clone(list(query.body(loop).operations)[:-1], mapping)[0]:
-            if op.operation.name in ("memref.alloca", "llvm.alloca"):
-                _hoist(op, serial)
+        native.clone(list(query.body(loop).operations)[:-1], mapping)
         build.create("scf.yield")
+    _hoist_allocations(body, entry_block(task))
     return task, captured
 
 
-def _hoist(allocation: Op, loop: Op) -> None:
+def _hoist_allocations(body: ir.Block, entry: ir.Block) -> None:
     """Stack memory of a fixed size is taken once for all of a thread's iterations."""
-    if all(map(_is_constant, allocation.operands)):
-        for size in allocation.operands:
-            size.owner.move_before(loop)
-        allocation.move_before(loop)
+    for op in list(body.operations):
+        is_stack = op.operation.name in ("memref.alloca", "llvm.alloca")
+        if is_stack and all(map(_is_constant, op.operands)):
+            op.move_before(entry.operations[0])
+            with ir.InsertionPoint(op):
+                sizes = list(op.operands)
+                native.set_operands(op, native.clone([x.owner for x in sizes], {}, sizes)[1])
 
 
 def _make_entry(task: Op, layout: ir.Type, captured: Sequence[ir.Value], name: str) -> Op:
@@ -167,3 +169,7 @@ def outline_parallel_loops(module: Op) -> None:
     for function in functions:
         if function.attributes["sym_name"].value not in serial:
             rewrite(function, {"scf.parallel": outline})
+    # Stack memory lasts until its function returns, so a loop that stays must not take any.
+    for function in defined_functions(module):
+        for loop in native.find(function, "scf.parallel"):
+            _hoist_allocations(query.body(loop), entry_block(function))

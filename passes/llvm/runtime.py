@@ -4,11 +4,14 @@ from functools import cache
 from pathlib import Path
 
 from mlir import ir
+from mlir.rewrite import PatternRewriter
 
 from ...dialect import native
 from ...dialect.native import Op
+from ..conversion.symbols import Symbols, llvm_call
 from ..core import attributes, query
 from ..core.registry import module_pass
+from ..core.rewriting import NO_MATCH, replace, rewrite
 from ..errors import error_at
 
 
@@ -26,9 +29,27 @@ def _is_declaration(op: Op) -> bool:
     return op.operation.name == "llvm.func" and not len(op.regions[0].blocks)
 
 
+def _call_redeclared_by_address(library: Op, present: dict[str, Op]) -> None:
+    """The program may call a C function, such as `free`, with other types than the library does."""
+    own = _symbols(library)
+
+    def redirect(call: Op, rewriter: PatternRewriter) -> bool:
+        name = call.attributes["callee"].value if "callee" in call.attributes else ""
+        if name not in present or not _is_declaration(own[name]):
+            return NO_MATCH
+        if present[name].attributes["function_type"] == own[name].attributes["function_type"]:
+            return NO_MATCH
+        address, result = Symbols(library).address(name), next(iter(call.results.types), None)
+        value = llvm_call(address, list(call.operands), result)
+        return replace(call, rewriter, *([] if value is None else [value]))
+
+    rewrite(library, {"llvm.call": redirect})
+
+
 def link(module: Op, source: str) -> None:
     """Copy in the symbols of LLVM dialect text, in the place of their declarations."""
     present, library = _symbols(module), ir.Module.parse(source)
+    _call_redeclared_by_address(library.operation, present)
     for name, op in _symbols(library.operation).items():
         if name in present:
             if _is_declaration(op) or not _is_declaration(present[name]):

@@ -4,6 +4,8 @@ call @f(%A)  with  func @f(%a: tensor) { %n = layout_of %a extent 0 ; %A = match
 =>  call @f.unpacked(%data, %n)  with  func @f.unpacked(%p, %n) { %A = decl_buffer %p [%n] }
 """
 
+from collections.abc import Mapping
+
 from mlir import ir
 from mlir.rewrite import PatternRewriter
 
@@ -11,6 +13,7 @@ from ...dialect import native, tir
 from ...dialect.native import Op
 from ..analysis import layouts
 from ..analysis.indices import Indices
+from ..analysis.linear import Atom, Linear
 from ..core import attributes, build, query, types
 from ..core.emit import emit
 from ..core.registry import module_pass
@@ -47,30 +50,51 @@ def _unpacked_copy(function: Op, symbols: ir.SymbolTable) -> Op:
     return copy
 
 
-def _layout_argument(call: Op, variable: Op) -> ir.Value:
+def _layout_argument(indices: Indices, call: Op, variable: Op) -> Linear:
     buffer, field = call.operands[query.position(variable.source)], variable.field.value
-    indices, axis = Indices(through_axes=False), variable.axis.value
+    axis = variable.axis.value
     if not types.is_buffer(buffer.type):
         if field == "offset":
-            return build.const(0, variable.result.type)
+            return Linear()
         name = query.name_of(variable.result)
         raise error_at(call, f"a pointer does not say what `{name}` is; pass the buffer itself")
     if field == "offset":
-        return emit(layouts.offset_of(indices, buffer), variable.result.type)
+        return layouts.offset_of(indices, buffer)
     extents = [indices.of(extent) for extent in query.definer(buffer).shape]
     forms = extents if field == "extent" else layouts.strides_of(indices, buffer)
     if axis >= len(forms):
         raise error_at(call, f"buffer `{query.name_of(buffer)}` has too few axes for the callee")
-    return emit(forms[axis], variable.result.type)
+    return forms[axis]
+
+
+def _check_strides(indices: Indices, call: Op, match: Op, bound: Mapping[Atom, Linear]) -> None:
+    """A pointer carries no strides, so the callee must take the ones that the buffer has."""
+    buffer = call.operands[query.position(match.source)]
+    if not types.is_buffer(buffer.type):
+        return
+    extents = [indices.of(extent) for extent in query.definer(buffer).shape]
+    if len(extents) == len(match.shape):
+        taken = [indices.substitute(x, bound) for x in layouts.strides_of(indices, match.result)]
+    else:
+        taken = layouts.compact_strides(indices, extents)
+    name, wide = query.name_of(buffer), types.integer(64)
+    problem = f"buffer `{name}` does not have the strides that `{call.callee.value}` takes"
+    actual = layouts.strides_of(indices, buffer)
+    for extent, stride, wanted in zip(extents, actual, taken, strict=True):
+        if (gap := stride - wanted) == 0 or extent == 1:
+            continue
+        if gap.as_constant is not None:
+            raise error_at(call, problem)
+        is_unused = build.compare("le", emit(extent, wide), 1)
+        agrees = build.compare("eq", emit(gap, wide), 0)
+        build.check(build.logical_or(is_unused, agrees), "ValueError", problem)
 
 
 def _data_argument(argument: ir.Value, parameter: ir.Value) -> ir.Value:
     if not types.is_buffer(argument.type):
         return argument
-    if any(
-        isinstance(op, tir.LayoutOfOp) and op.field.value == "offset"
-        for op in query.users(parameter)
-    ):
+    matches = (op for op in query.users(parameter) if isinstance(op, tir.MatchBufferOp))
+    if any(query.constant(offset) != 0 for match in matches for offset in match.offset):
         return build.buffer_data(argument)
     return build.address_of(argument, [build.i32(0)] * len(query.definer(argument).shape))
 
@@ -91,10 +115,19 @@ def unpack_calls(module: Op) -> None:
     def unpack(call: Op, rewriter: PatternRewriter) -> bool:
         if (name := call.callee.value) not in copies:
             return NO_MATCH
-        arguments = [
-            *map(_data_argument, call.operands, query.body(callees[name]).arguments),
-            *(_layout_argument(call, variable) for variable in _layout_variables(callees[name])),
-        ]
+        indices, parameters = Indices(through_axes=False), query.body(callees[name]).arguments
+        arguments = list(map(_data_argument, call.operands, parameters))
+        bound = {
+            indices.leaf(parameter): indices.of(argument)
+            for parameter, argument in zip(parameters, call.operands, strict=True)
+            if all(isinstance(value.type, ir.IntegerType) for value in (parameter, argument))
+        }
+        for variable in _layout_variables(callees[name]):
+            form = bound[indices.leaf(variable.result)] = _layout_argument(indices, call, variable)
+            arguments.append(emit(form, variable.result.type))
+        for match in native.find(callees[name], tir.MatchBufferOp):
+            if types.is_tensor(match.source.type):
+                _check_strides(indices, call, match, bound)
         callee = ir.FlatSymbolRefAttr.get(copies[name].sym_name.value)
         unpacked = build.create("tir.call", arguments, call.results.types, callee=callee)
         return replace(call, rewriter, *unpacked.results)

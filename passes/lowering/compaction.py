@@ -93,7 +93,9 @@ def _aligned_strides(
 
 def _shifted(indices: Indices, index: ir.Value, start: Linear) -> ir.Value:
     if not isinstance(index.type, ir.VectorType):
-        return emit(indices.of(index) - start, index.type)
+        # A narrow type may not hold the distance from the start.
+        type_ = index.type if types.is_index(index.type) else types.integer(64)
+        return emit(indices.of(index) - start, type_)
     ramp: Op = index.owner
     return build.ramp(_shifted(indices, ramp.base, start), ramp.stride, types.lanes(index.type))
 

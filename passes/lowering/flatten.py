@@ -41,6 +41,7 @@ class _Flattener:
         parts, size = types.Buffer.of(op.result), layouts.size_of(self._indices, op.result)
         layout = [*op.shape, *op.strides, *op.offset]
         is_narrow = size.bounds[1] < _MAX_NARROW_SIZE and all(x.type.width <= 32 for x in layout)
+        is_narrow = is_narrow and not layouts.may_run_backwards(self._indices, op.result)
         shape = [emit(size, types.integer(32 if is_narrow else 64))]
         kept = build.kept_attributes(op, "offset_factor")
         if isinstance(op, tir.AllocBufferOp):

@@ -10,9 +10,10 @@ from mlir.rewrite import PatternRewriter
 
 from ...dialect import tir
 from ...dialect.native import Op
-from ..analysis import layouts
+from ..analysis import aliases, layouts
 from ..analysis.indices import Indices
 from ..analysis.layouts import matched_region
+from ..analysis.linear import Linear
 from ..core import build, query, types
 from ..core.emit import emit
 from ..core.registry import pattern_pass
@@ -47,7 +48,17 @@ def check_match(match: Op, rewriter: PatternRewriter) -> bool:
     for axis, (stated, stride) in enumerate(zip(match.strides, actual, strict=False)):
         if (indices.of(stated) - stride).as_constant and query.constant(match.shape[axis]) != 1:
             raise error_at(match, f"matched buffer `{name}` misstates the stride of axis {axis}")
+    if _exposes_data(match.result):
+        offset = sum(map(indices.of, match.offset), Linear())
+        if offset.as_constant is not None and offset != layouts.offset_of(indices, match.result):
+            problem = f"matched buffer `{name}` does not start at its `data`"
+            raise error_at(match, f"{problem}; give it an `offset_factor`, or take an address")
     return NO_MATCH
+
+
+def _exposes_data(buffer: ir.Value) -> bool:
+    pointers = (op.result for op in query.users(buffer) if isinstance(op, tir.BufferDataOp))
+    return any(uses.escapes for uses in map(aliases.uses_of, pointers))
 
 
 def _in_source(region: Op, position: Sequence[ir.Value]) -> list[ir.Value]:
