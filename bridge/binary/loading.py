@@ -72,7 +72,7 @@ def _module_class(base: type) -> Any:
 
 def with_code(module: Any, code: Code) -> Any:
     """`module`, as an object that also inspects and exports `code`."""
-    if "tvm" in sys.modules:
+    if sys.modules.get("tvm"):
         import tvm.runtime
 
         kind = _module_class(tvm.runtime.Module)
