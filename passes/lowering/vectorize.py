@@ -6,6 +6,8 @@ for vectorized i in 0..8:            if o * 8 + 8 <= n:
                                        the same under a mask, or the serial loop
 """
 
+from math import gcd
+
 from mlir import ir
 from mlir.rewrite import PatternRewriter
 
@@ -62,6 +64,34 @@ def _holds(form: Linear) -> ir.Value:
 
     type_ = types.integer(32 if is_narrow(small) and is_narrow(large) else 64)
     return build.compare("le", emit(small, type_), emit(large, type_))
+
+
+def _is_all_or_none(lanes: Lanes, fact: Linear) -> bool:
+    """Whether the lanes agree on `fact >= 0`, as two lanes do on `2 * x + lane < 50`."""
+    worst, best = (
+        bound(lanes.indices, fact, lambda x: native.is_inside(x.value, lanes.loop), upper=upper)
+        for upper in (False, True)
+    )
+    if worst is None or best is None or not worst.terms or worst.terms != best.terms:
+        return False
+    step = gcd(*worst.terms.values())
+    return worst.constant // step == best.constant // step
+
+
+def _hoist_uniform_guards(lanes: Lanes) -> bool:
+    """Decide before the loop each guard that cannot split the lanes. Returns whether any was."""
+    decided = []
+    for guard in lanes.guards:
+        for outcome in (True, False):
+            facts, _ = constraints(lanes.indices, guard.condition, outcome)
+            forms = _requirements(lanes, guard.condition, outcome)
+            if forms and all(_is_all_or_none(lanes, fact) for fact in facts):
+                decided.append((guard, outcome, forms))
+                break
+    for guard, outcome, forms in decided:
+        holds = build.all_of(map(_holds, forms))
+        guard.operands[0] = holds if outcome else build.logical_not(holds)
+    return bool(decided)
 
 
 def _serial_copy(loop: Op) -> Op:
@@ -147,6 +177,9 @@ def _replace(loop: Op, may_strip: bool = True) -> bool:
         return True
     if count is not None and count <= _MAX_LANES:
         lanes = Lanes(loop, count)
+        # A second version costs a GPU registers.
+        if lanes.is_vectorizable and not target_of(loop).is_cpu and _hoist_uniform_guards(lanes):
+            lanes = Lanes(loop, count)
         return lanes.is_vectorizable and _replace_by_vectors(lanes)
     if may_strip and target_of(loop).is_cpu and Lanes(loop, _STRIP).is_vectorizable:
         _strip_mine(loop)

@@ -192,6 +192,7 @@ class DeviceModule:
             sym_name=name,
             sym_visibility="private",
             function_type=ir.TypeAttr.get(ir.FunctionType.get(inputs, results)),
+            **{"llvm.linkage": ir.Attribute.parse("#llvm.linkage<internal>")},
         )
         body = build.add_block(converted, 0, inputs)
         lowering = DeviceLowering(function, self.symbols, module=self)

@@ -1,0 +1,80 @@
+"""Compute a kernel's indices in 32 bits where their ranges allow it.
+
+    %i = tir.mul %block, %c64 : i64   =>   %n = tir.mul %block, %c64 : i32 ; %i = tir.cast %n
+
+A GPU has 32-bit registers, so 64-bit arithmetic takes twice as many, and more instructions.
+"""
+
+from mlir import ir
+from mlir.rewrite import PatternRewriter
+
+from ...dialect import native, tir
+from ...dialect.native import Op
+from ..analysis.indices import Indices
+from ..analysis.linear import Linear
+from ..core import build, query, types
+from ..core.registry import pattern_pass
+from ..core.rewriting import NO_MATCH, REWRITTEN, Patterns
+from .kernels import is_kernel_function
+
+_ARITHMETIC = (
+    *(tir.AddOp, tir.SubOp, tir.MulOp, tir.MinOp, tir.MaxOp),
+    *(tir.DivOp, tir.ModOp, tir.FloorDivOp, tir.FloorModOp),
+)
+_LOOPS = (tir.ForOp, tir.LaunchThreadOp)
+_LIMIT = (1 << 31) - 1
+"""Also of negative values: the least `i32` cannot be divided by -1."""
+
+
+def _numbers(indices: Indices, op: Op) -> list[Linear]:
+    """All that `op` reads and computes."""
+    forms = [indices.of(operand) for operand in op.operands]
+    if isinstance(op, tir.ForOp):
+        return [*forms, sum(forms, Linear()), forms[0] + forms[1]]
+    return [*forms, indices.of(op.result)] if isinstance(op, _ARITHMETIC) else forms
+
+
+def _can_narrow(indices: Indices, op: Op) -> bool:
+    if any(operand.type != types.integer(64) for operand in op.operands):
+        return False
+    return all(max(map(abs, form.bounds)) <= _LIMIT for form in _numbers(indices, op))
+
+
+def _narrowed(value: ir.Value) -> ir.Value:
+    is_widened = isinstance(value.owner, tir.CastOp) and value.owner.value.type == types.integer(32)
+    return value.owner.value if is_widened else build.cast(value, types.integer(32))
+
+
+def _narrow(op: Op) -> None:
+    with ir.InsertionPoint(op):
+        native.set_operands(op, [_narrowed(operand) for operand in op.operands])
+    if isinstance(op, tir.CmpOp):
+        return
+    if isinstance(op, _LOOPS):
+        value, after = query.variable(op), ir.InsertionPoint.at_block_begin(query.body(op))
+    else:
+        value, after = op.result, ir.InsertionPoint.after(op)
+    value.set_type(types.integer(32))
+    with after:
+        widened = build.cast(value, types.integer(64))
+    value.replace_all_uses_except(widened, widened.owner.operation)
+
+
+def _narrow_kernel(function: Op, rewriter: PatternRewriter) -> bool:
+    if not is_kernel_function(function):
+        return NO_MATCH
+    indices, candidates = Indices(), native.find(function, *_ARITHMETIC, *_LOOPS, tir.CmpOp)
+    for op in [op for op in candidates if _can_narrow(indices, op)]:
+        with op.location:
+            _narrow(op)
+    return REWRITTEN
+
+
+@pattern_pass("tir-narrow-data-type")
+def narrow_data_type() -> Patterns:
+    """In kernel functions, turn `i64` loops, arithmetic and comparisons into `i32` ones.
+
+    An op is narrowed only if the ranges of loops and threads prove that its operands and its
+    result fit. So what depends on a symbolic size or on loaded data stays as it is.
+    """
+    return {tir.FuncOp: _narrow_kernel}
