@@ -16,7 +16,7 @@ def _largest(pattern: str, text: str) -> int:
 
 
 def _widest_load(space: str, ptx: str) -> int:
-    loads = re.findall(rf"\bld\.{space}(?:\.nc)?(?:\.v(\d))?\.[a-z]+(\d+)", ptx)
+    loads = re.findall(rf"\bld(?:\.volatile)?\.{space}(?:\.nc)?(?:\.v(\d))?\.[a-z]+(\d+)", ptx)
     return max((int(lanes or 1) * int(bits) // 8 for lanes, bits in loads), default=0)
 
 

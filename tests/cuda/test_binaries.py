@@ -1,0 +1,166 @@
+"""CUDA libraries: what they hold, and what is refused."""
+
+import re
+
+import numpy as np
+import pytest
+import tvm
+import tvm_ffi
+from tvm.script import tirx as T
+
+import corpus
+import tirbridge
+from corpus.case import CUDA_TARGET, aligned
+from gpu_kit import resources
+from harness.checks import each_gpu_case
+from harness.tools import run_stock_mlir_opt, run_tirbridge
+from tirbridge.passes.conversion.gpu import architectures
+
+
+def ptx_of(program, target=CUDA_TARGET):
+    return tirbridge.compile(program, target=target).inspect_source("ptx")
+
+
+@each_gpu_case
+def test_stock_ir_builds_to_a_library(case, tmp_path):
+    text = str(tirbridge.lower(case.build(), target=CUDA_TARGET, to="upstream"))
+    assert "gpu.launch_func" in text and "unrealized_conversion_cast" not in text
+    kernel = tirbridge.compile(run_stock_mlir_opt(text, "--canonicalize"))
+    ptx = kernel.inspect_source("ptx")
+    assert ".target sm_90" in ptx and ".entry" in ptx
+    assert ".local" not in ptx, "a local buffer did not become registers"
+    kernel.export_library(path := tmp_path / "kernel.so")
+    assert b".nv.info" in path.read_bytes()
+    assert tvm_ffi.load_module(str(path)).implements_function("main")
+
+
+def copy(skew=0, threads=32, scope="local", length=4):
+    @T.prim_func(s_tir=True)
+    def main(A: T.Buffer((8192,), "float32"), B: T.Buffer((8192,), "float32")):
+        T.func_attr({"tirx.noalias": True})
+        for x in T.thread_binding(threads, "threadIdx.x"):
+            Staged = T.alloc_buffer((length,), "float32", scope=scope)
+            for lane in T.vectorized(4):
+                Staged[(x * 4 + lane) % length] = A[x * 4 + lane + skew]
+            for lane in T.vectorized(4):
+                B[x * 4 + lane] = Staged[length - 1 - (x * 4 + lane) % length]
+
+    return main
+
+
+@pytest.mark.parametrize(("skew", "width"), [(0, 16), (2, 8), (1, 4)])
+def test_a_load_is_as_wide_as_its_alignment_allows(skew, width):
+    ptx = ptx_of(copy(skew))
+    assert resources.measure(ptx, "sm_90")["global load"] == width
+    assert "ld.global.nc" in ptx and "st.global.v4" in ptx
+
+
+def test_tensors_that_may_overlap_bypass_the_read_only_cache():
+    assert "ld.global.nc" not in ptx_of(copy().without_attr("tirx.noalias"))
+
+
+def test_dynamic_shared_memory_is_external_and_may_be_large():
+    ptx = ptx_of(copy(scope="shared.dyn", length=40000))
+    assert re.search(r"\.extern \.shared \.align 128 ", ptx)
+
+
+def test_multiply_and_add_contract():
+    (case,) = (case for case in corpus.cases("cuda") if case.name == "gpu/dlight_gemv")
+    assert "fma.rn.f32" in ptx_of(case.build())
+
+
+@pytest.mark.parametrize(
+    "arch", ["sm_75", "sm_86", "sm_90a", "sm_100", "sm_103", "sm_110", "sm_121"]
+)
+def test_architectures(arch):
+    assert f".target {arch}\n" in ptx_of(copy(), {"kind": "cuda", "arch": arch})
+
+
+def test_a_target_needs_no_architecture():
+    for target in ("cuda", {"kind": "cuda"}, tvm.target.Target("cuda")):
+        assert architectures.is_known(re.search(r"\.target (\w+)", ptx_of(copy(), target))[1])
+
+
+def test_the_command_builds_a_library(tmp_path):
+    (source := tmp_path / "copy.mlir").write_text(str(tirbridge.from_tir(copy())))
+    outcome = run_tirbridge("compile", source, "--target", "cuda", "-o", tmp_path / "copy.so")
+    assert outcome.status == 0, outcome.stderr
+    assert b".nv.info" in (tmp_path / "copy.so").read_bytes()
+
+
+def test_hand_written_gpu_dialect_is_outlined_and_built():
+    ptx = ptx_of(
+        """
+        func.func @fill(%out: memref<?x8xf32>, %value: f32) {
+          %c0 = arith.constant 0 : index
+          %c1 = arith.constant 1 : index
+          %c8 = arith.constant 8 : index
+          %rows = memref.dim %out, %c0 : memref<?x8xf32>
+          gpu.launch blocks(%bx, %by, %bz) in (%gx = %rows, %gy = %c1, %gz = %c1)
+                     threads(%tx, %ty, %tz) in (%sx = %c8, %sy = %c1, %sz = %c1) {
+            memref.store %value, %out[%bx, %tx] : memref<?x8xf32>
+            gpu.terminator
+          }
+          return
+        }"""
+    )
+    assert ".entry fill_kernel" in ptx and "st.global" in ptx
+
+
+def unbound():
+    @T.prim_func(s_tir=True)
+    def main(A: T.Buffer((4,), "float32")):
+        A[0] = T.float32(1)
+
+    return main
+
+
+def calls_the_host():
+    @T.prim_func(s_tir=True)
+    def main(A: T.Buffer((4,), "int32")):
+        for x in T.thread_binding(4, "threadIdx.x"):
+            A[x] = T.call_extern("int32", "rand")
+
+    return main
+
+
+@pytest.mark.parametrize(
+    ("make", "arch", "phrase"),
+    [
+        (copy, "sm_999", "unknown CUDA architecture `sm_999`"),
+        (copy, "sm_61", "does not know `sm_61`"),
+        (lambda: copy(threads=2048), "sm_90", "threads"),
+        (lambda: copy(scope="shared", length=20000), "sm_90", "shared memory"),
+        (lambda: copy(scope="shared.dyn", length=20000), "sm_75", "shared memory"),
+        (lambda: copy(length=200000), "sm_90", "too much local memory"),
+        (unbound, "sm_90", "host"),
+        (calls_the_host, "sm_90", "cannot call the C function `rand`"),
+    ],
+)
+def test_what_cannot_run_is_refused(make, arch, phrase):
+    with pytest.raises(tirbridge.Error, match=phrase):
+        tirbridge.compile(make(), target={"kind": "cuda", "arch": arch})
+
+
+def test_a_missing_ptxas_is_named(monkeypatch, tmp_path):
+    monkeypatch.setenv("TIRBRIDGE_PTXAS", str(tmp_path / "ptxas"))
+    with pytest.raises(tirbridge.Error, match="`ptxas` is missing"):
+        tirbridge.compile(copy(), target=CUDA_TARGET)
+    assert "gpu.binary" in str(tirbridge.lower(copy(), target=CUDA_TARGET, to="llvm"))
+
+
+@pytest.mark.parametrize(("limit", "versions"), [(100, 1), (101, 2)])
+def test_a_guard_that_cannot_split_a_vector_needs_no_scalar_version(limit, versions):
+    @T.prim_func(s_tir=True)
+    def main(A: T.Buffer((128,), "float32")):
+        for x in T.thread_binding(32, "threadIdx.x"):
+            for lane in T.vectorized(4):
+                if x * 4 + lane < limit:
+                    A[x * 4 + lane] = T.float32(1)
+
+    assert (
+        str(tirbridge.lower(main, target=CUDA_TARGET, to="lowered")).count("tir.store") == versions
+    )
+    array = aligned(np.zeros(128, "float32"))
+    tirbridge.compile(main, target=CUDA_TARGET, emulate=True)(array)
+    np.testing.assert_array_equal(array, np.arange(128) < limit)
