@@ -16,12 +16,15 @@ from ...dialect.native import Op
 from ..analysis import aliases, bounds
 from ..analysis.indices import Indices
 from ..core import build, query
+from ..core.attributes import annotate, annotation
 from ..core.registry import pattern_pass
 from ..core.rewriting import NO_MATCH, REWRITTEN, Patterns
 from . import kernels
 from .reducers import Reducer, recompute
 
 _LOOPS = (tir.ForOp, tir.LaunchThreadOp)
+_IN_THREAD = "tirbridge.reduces_in_thread"
+"""Marks a block that is left with one thread's share, so that a second run passes it by."""
 
 
 def _loops_of_axes(indices: Indices, block: Op, reducing: bool) -> set[Op]:
@@ -253,8 +256,10 @@ def lower_reductions(function: Op, rewriter: PatternRewriter) -> bool:
         for block in native.find(kernel, tir.BlockOp):
             indices = Indices()
             reducing = _loops_of_axes(indices, block, reducing=True)
-            if any(query.thread_axis(loop) and not _is_unit(loop) for loop in reducing):
+            is_across = any(query.thread_axis(loop) and not _is_unit(loop) for loop in reducing)
+            if is_across and not annotation(block, _IN_THREAD):
                 with block.location:
+                    annotate(block, _IN_THREAD, True)
                     spatial = _loops_of_axes(indices, block, reducing=False)
                     _Reduction(block, reducing, spatial).lower()
                 outcome = REWRITTEN
