@@ -20,8 +20,10 @@ class Encoder:
     and so does any product or quotient of parameters that isl cannot express.
     """
 
-    def __init__(self, varies: Callable[[Atom], bool]) -> None:
-        self._varies = varies
+    def __init__(
+        self, varies: Callable[[Atom], bool], max_operations: int = _MAX_OPERATIONS
+    ) -> None:
+        self._varies, self._max_operations = varies, max_operations
         self._parameters: dict[Atom, str] = {}
         self._context: list[str] = []
 
@@ -59,7 +61,7 @@ class Encoder:
         import islpy as isl
 
         context = isl.Context()
-        context.set_max_operations(_MAX_OPERATIONS)
+        context.set_max_operations(self._max_operations)
         space = f"[{', '.join(self._parameters.values())}] -> {{ [{', '.join(variables)}] : "
         return lambda condition: isl.Set.read_from_str(context, f"{space}{condition} }}")
 

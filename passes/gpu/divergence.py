@@ -1,6 +1,6 @@
 """Which values, buffers and statements differ between the indices of some thread axes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from mlir import ir
 
@@ -38,7 +38,7 @@ class Divergence:
     """Follows `sources` through expressions, conditions and the buffers that are private.
 
     `is_private` tells the allocations of which each index has its own copy. `calls` are ops that
-    differ whatever their operands are.
+    differ whatever their operands are, and `promises` are intrinsics that never do.
     """
 
     def __init__(
@@ -46,6 +46,7 @@ class Divergence:
         sources: Iterable[ir.Value],
         is_private: Callable[[ir.Value], bool],
         calls: Iterable[Op] = (),
+        promises: Sequence[str] = (),
     ) -> None:
         self._is_private = is_private
         self.values: set[ir.Value] = set()
@@ -55,7 +56,8 @@ class Divergence:
         for source in sources:
             self._add(source)
         while self._pending:
-            if (op := self._pending.pop()) not in self.ops:
+            op = self._pending.pop()
+            if op not in self.ops and not query.is_intrinsic(op, *promises):
                 self.ops.add(op)
                 self._spread(op)
 
@@ -99,4 +101,4 @@ def between_threads(kernel: Op) -> Divergence:
     def is_private(root: ir.Value) -> bool:
         return kernels.memory_of(root) not in ("global", "shared")
 
-    return Divergence(threads, is_private, calls)
+    return Divergence(threads, is_private, calls, ["tirx.tvm_thread_invariant"])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
+from typing import NamedTuple
 
 from mlir import ir
 
@@ -21,11 +22,24 @@ from .divergence import CALLS, between_threads, pointer_use
 PARTITIONED = "tirbridge.partitioned"
 """Marks an allocation that is only used through declarations, each of which keeps to itself."""
 
+# Past these, a question costs more than the barrier that it might save.
+_MAX_OPERATIONS = 300_000
+_MAX_NONLINEAR_TERMS = 12
+
 
 class Race(Enum):
     NONE = 0
     POSSIBLE = 1
     CERTAIN = 2
+
+
+class Order(NamedTuple):
+    """Two touches are in one run of the body of `scope`, or if `carried` in different ones."""
+
+    scope: Op
+    carried: bool = False
+    next_only: bool = False
+    """Whether the later touch is in the very next iteration."""
 
 
 @dataclass(eq=False)
@@ -43,6 +57,11 @@ class Touch:
     @cached_property
     def memory(self) -> str:
         return kernels.memory_of(self.root)
+
+
+def is_vectorized(op: Op) -> bool:
+    """The lanes of such a loop run together, so one run of its body holds all of them."""
+    return isinstance(op, tir.ForOp) and op.kind.value == "vectorized"
 
 
 def _element_size(buffer: ir.Value) -> int:
@@ -66,6 +85,8 @@ class Races:
         self.indices, self.divergence = Indices(), between_threads(kernel)
         self._kernel = kernel
         self._watched: dict[ir.Value, bool] = {}
+        self._scratch: set[ir.Value] = set()
+        """The global allocations that only this kernel uses."""
         self.threads = {
             self.indices.leaf(query.variable(launch)): launch.thread.value
             for launch in kernels.launches(kernel)
@@ -76,8 +97,10 @@ class Races:
         if root not in self._watched:
             memory, uses = kernels.memory_of(root), aliases.uses_of(root)
             if memory == "global":
-                stores = (op for op in uses.accesses if isinstance(op, tir.StoreOp))
-                is_watched = any(self._kernel in query.ancestors(op) for op in stores)
+                own = [op for op in uses.accesses if self._kernel in query.ancestors(op)]
+                is_watched = any(isinstance(op, tir.StoreOp) for op in own)
+                if aliases.is_allocation(root) and len(own) == len(uses.accesses):
+                    self._scratch.add(root)
             else:
                 # Matrix intrinsics keep their warp buffers in registers.
                 is_watched = memory == "shared" or (memory == "warp" and not uses.escapes)
@@ -94,7 +117,7 @@ class Races:
                 continue
             for memory in filter(kernels.is_memory, op.operands):
                 root, (reads, writes) = aliases.root_of(memory), pointer_use(op, memory)
-                if kernels.memory_of(root) == "shared" and (reads or writes):
+                if (reads or writes) and self._is_watched(root):
                     yield Touch(op, root, reads, writes, *self._whole(memory), is_dense=False)
 
     def _whole(self, memory: ir.Value) -> tuple[Linear | None, Linear | None]:
@@ -119,42 +142,36 @@ class Races:
         )
         return Touch(op, root, access.reads, access.writes, first, last + size - 1, access.is_dense)
 
-    def between(
-        self,
-        earlier: Touch,
-        later: Touch,
-        scope: Op,
-        carried: bool = False,
-        next_only: bool = False,
-    ) -> Race:
-        """Whether a barrier must part two touches that are in one run of the body of `scope`.
-
-        If `carried`, they are in different iterations of that loop; successive ones if `next_only`.
-        """
-        if not (earlier.writes or later.writes):
+    def between(self, earlier: Touch, later: Touch, order: Order, least: Race) -> Race:
+        """How sure it is that a barrier must part two touches. Below `least`, it is `NONE`."""
+        if not (earlier.writes or later.writes) or self._are_repeated_calls(earlier, later):
             return Race.NONE
-        memory = earlier.memory
         if earlier.root != later.root:
             # A pointer that is chosen at run time may lead into any shared allocation.
             is_known = aliases.is_allocation(earlier.root) and aliases.is_allocation(later.root)
-            return (
-                Race.POSSIBLE if memory == later.memory == "shared" and not is_known else Race.NONE
-            )
+            may_meet = earlier.memory == later.memory == "shared" and not is_known
+            return Race.POSSIBLE if may_meet and least is Race.POSSIBLE else Race.NONE
         is_overwrite = not earlier.reads and not later.reads
-        if memory == "global" and is_overwrite and self._are_alike(earlier, later):
-            return Race.NONE
-        if self._are_repeated_calls(earlier, later):
-            return Race.NONE
-        race = _Question(self, scope, carried, next_only, memory).answer(earlier, later)
-        if race is Race.POSSIBLE:
-            if is_overwrite and earlier.op == later.op:
-                return Race.NONE  # a scatter
+        if is_overwrite and earlier.op == later.op:
+            least = Race.CERTAIN  # else it is a scatter
+        if earlier.memory == "global":
+            are_alike = self._are_alike(earlier, later)
+            if is_overwrite and are_alike:
+                return Race.NONE
             # A schedule promises that its threads keep to their own part of a tensor.
-            if memory == "global" and not aliases.is_allocation(earlier.root):
-                return Race.NONE
-            if memory == "global" and self._are_alike(earlier, later):
-                return Race.NONE
-        return race
+            is_promised = are_alike or earlier.root not in self._scratch
+            if is_promised and not any(map(self._writes_for_others, (earlier, later))):
+                least = Race.CERTAIN
+        return _Question(self, order, earlier.memory).answer(earlier, later, least)
+
+    def _writes_for_others(self, touch: Touch) -> bool:
+        """Whether a store has one address for all of an axis, as if from outside its loops."""
+        if not isinstance(touch.op, tir.StoreOp) or touch.first is None:
+            return False
+        leaves = touch.first.leaves
+        if any(leaf.value in self.divergence.values for leaf in leaves - self.threads.keys()):
+            return False
+        return any(leaf not in leaves and leaf.bounds[1] > 0 for leaf in self.threads)
 
     def _are_alike(self, first: Touch, second: Touch) -> bool:
         """Whether two addresses depend on the thread in the same way."""
@@ -181,10 +198,10 @@ class Races:
 class _Question:
     """One question to isl. The variables of the two sides are named `a0`... and `b0`...."""
 
-    def __init__(self, races: Races, scope: Op, carried: bool, next_only: bool, memory: str):
-        self._races, self._scope, self._memory = races, scope, memory
-        self._carried, self._next_only = carried, next_only
-        self._encoder = Encoder(self._varies)
+    def __init__(self, races: Races, order: Order, memory: str) -> None:
+        self._races, self._memory = races, memory
+        self._scope, self._carried, self._next_only = order
+        self._encoder = Encoder(self._varies, _MAX_OPERATIONS)
         self._names: dict[str, dict[Atom, str]] = {"a": {}, "b": {}}
         self._constraints: list[str] = []
         self._is_exact = True
@@ -194,7 +211,9 @@ class _Question:
         if value in self._races.divergence.values or leaf in self._races.threads:
             return True
         is_own = isinstance(value.owner, ir.Block) and query.definer(value) == self._scope
-        return self._carried if is_own else native.is_inside(value, self._scope)
+        if is_own:
+            return self._carried or is_vectorized(self._scope)
+        return native.is_inside(value, self._scope)
 
     def _name(self, leaf: Atom, side: str) -> str:
         names = self._names[side]
@@ -214,7 +233,11 @@ class _Question:
                     self._is_exact = False
         return names[leaf]
 
-    def _require(self, template: str, side: str, *forms: Linear) -> bool:
+    def _require(self, template: str, side: str, *forms: Linear) -> None:
+        nonlinear = {atom for form in forms for atom in form.atoms() if atom.operands}
+        if len(nonlinear) > _MAX_NONLINEAR_TERMS:
+            self._is_exact = False
+            return
         for leaf in sorted(
             {leaf for form in forms for leaf in form.leaves}, key=lambda atom: atom.rank
         ):
@@ -224,9 +247,8 @@ class _Question:
             spelled = [self._encoder.form(form, self._names[side]) for form in forms]
         except NotAffine:
             self._is_exact = False
-            return False
-        self._constraints.append(template.format(*spelled))
-        return True
+        else:
+            self._constraints.append(template.format(*spelled))
 
     def _describe(self, touch: Touch, side: str) -> None:
         self._is_exact &= touch.is_dense
@@ -238,7 +260,7 @@ class _Question:
             for fact in facts:
                 self._require("{} >= 0", side, fact)
 
-    def answer(self, earlier: Touch, later: Touch) -> Race:
+    def answer(self, earlier: Touch, later: Touch, least: Race) -> Race:
         for low, high in ((earlier, later), (later, earlier)):
             if low.last and high.first and low.last.bounds[1] < high.first.bounds[0]:
                 return Race.NONE
@@ -257,8 +279,10 @@ class _Question:
             a, b = self._name(leaf, "a"), self._name(leaf, "b")
             is_next = self._next_only and self._scope.step is None
             self._constraints.append(f"{b} = {a} + 1" if is_next else f"{b} > {a}")
+        if least is Race.CERTAIN and not self._is_exact:
+            return Race.NONE
         variables = ["byte", *self._names["a"].values(), *self._names["b"].values()]
         is_empty = self._encoder.is_covered(variables, self._constraints, [])
-        if is_empty:
+        if is_empty or (is_empty is None and least is Race.CERTAIN):
             return Race.NONE
         return Race.CERTAIN if self._is_exact and is_empty is not None else Race.POSSIBLE

@@ -5,9 +5,9 @@ launch bx { launch tx 64 { a(tx) } ; B[bx] = x ; launch tx 32 { b(tx) } }
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from mlir import ir
 from mlir.rewrite import PatternRewriter
@@ -104,6 +104,26 @@ def _guard_statement(statement: Op, condition: ir.Value) -> None:
             kernels.move_to(op, kernels.block_start(body))
 
 
+def _compute_before(value: ir.Value, root: Op) -> bool:
+    """Move what computes `value` before `root`, if it needs nothing from inside."""
+    op: Op = value.owner
+    if not native.is_inside(value, root):
+        return True
+    if isinstance(op, ir.Block) or not native.is_effect_free(op):
+        return False
+    is_guarded = not all(map(query.thread_axis, _between(op, root)))
+    if is_guarded and not native.is_speculatable(op):
+        return False
+    if not all(_compute_before(input_, root) for input_ in (*op.operands, *native.captures(op))):
+        return False
+    op.move_before(root)
+    return True
+
+
+def _between(op: Op, root: Op) -> Iterator[Op]:
+    return takewhile(lambda above: above != root, query.ancestors(op))
+
+
 def _is_unified(root: Op, launches: Sequence[Op]) -> bool:
     if launches[0] != root or len({query.thread_axis(op) for op in launches}) < len(launches):
         return False
@@ -117,6 +137,9 @@ def _is_unified(root: Op, launches: Sequence[Op]) -> bool:
 
 def _lift(root: Op) -> None:
     launches = kernels.launches(root)
+    for op in (*launches, *native.find(root, tir.AllocBufferOp)):
+        for operand in op.operands:
+            _compute_before(operand, root)
     if _is_unified(root, launches):
         return
     by_axis: dict[str, list[Op]] = defaultdict(list)

@@ -5,6 +5,7 @@ for %k { s[tx] = ... ; ... = s[31 - tx] }  =>  for %k { barrier ; s[tx] = ... ; 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 from mlir import ir
 from mlir.rewrite import PatternRewriter
@@ -17,7 +18,7 @@ from ..core.registry import pattern_pass
 from ..core.rewriting import REWRITTEN, Patterns
 from ..errors import error_at
 from . import convergence, kernels
-from .races import Race, Races, Touch
+from .races import Order, Race, Races, Touch, is_vectorized
 
 
 def is_barrier(op: Op) -> bool:
@@ -46,29 +47,30 @@ class _Planner:
         """The ops that need a barrier before them."""
 
     def _needs_barrier(
-        self, op: Op, before: Sequence[Touch], after: Sequence[Touch], **order: bool
+        self, op: Op, before: Sequence[Touch], after: Sequence[Touch], **timing: bool
     ) -> bool:
-        scope = query.parent(op)
-        for later in after:
-            for earlier in before:
-                race = self._races.between(earlier, later, scope, **order)
-                if race is Race.NONE:
-                    continue
-                obstacle = convergence.obstacle(op, self._kernel, self._races.divergence)
-                if obstacle is None:
-                    self.places.append(op)
-                    return True
-                # Threads that go their own ways have no order, so only a sure race is a fault.
-                if race is Race.CERTAIN and later.memory != "global":
-                    name = query.name_of(later.root)
-                    raise error_at(
-                        later.op,
-                        f"threads race on `{name}`, at a place where no barrier can go",
-                        [
-                            (earlier.op, "another thread touches the same element here"),
-                            (obstacle, "threads may take different paths here"),
-                        ],
-                    )
+        if not before or not after:
+            return False
+        obstacle = convergence.obstacle(op, self._kernel, self._races.divergence)
+        # Threads that go their own ways have no order, so only a sure race is a fault.
+        least = Race.POSSIBLE if obstacle is None else Race.CERTAIN
+        if obstacle is not None:
+            after = [touch for touch in after if touch.memory != "global"]
+        order = Order(query.parent(op), **timing)
+        for later, earlier in product(after, before):
+            if self._races.between(earlier, later, order, least) is Race.NONE:
+                continue
+            if obstacle is None:
+                self.places.append(op)
+                return True
+            raise error_at(
+                later.op,
+                f"threads race on `{query.name_of(later.root)}`, where no barrier can go",
+                [
+                    (earlier.op, "another thread touches the same element here"),
+                    (obstacle, "threads may take different paths here"),
+                ],
+            )
         return False
 
     def block(self, block: ir.Block, repeats: bool = False) -> _Summary:
@@ -83,8 +85,8 @@ class _Planner:
             whole.tail = part.tail if part.is_parted else whole.tail + part.tail
         # What is left at the end of an iteration meets the start of the next.
         for op, head in leading:
-            order = {"carried": True, "next_only": whole.is_parted}
-            if repeats and self._needs_barrier(op, whole.tail, head, **order):
+            timing = {"carried": True, "next_only": whole.is_parted}
+            if repeats and self._needs_barrier(op, whole.tail, head, **timing):
                 whole.is_parted = True
                 break
             whole.head += head
@@ -93,8 +95,7 @@ class _Planner:
     def _statement(self, op: Op) -> _Summary:
         if is_barrier(op):
             return _Summary(is_parted=True)
-        is_vector = isinstance(op, tir.ForOp) and op.kind.value == "vectorized"
-        if not len(op.regions) or len(op.results) or is_vector:
+        if not len(op.regions) or len(op.results):
             return self._indivisible(op)
         if isinstance(op, tir.IfOp):
             parts = [self.block(branch) for branch in query.branches(op)]
@@ -112,7 +113,7 @@ class _Planner:
         if native.find(op, tir.BreakOp, tir.ContinueOp):
             return self._jumping(op, [])
         extent = self._races.indices.of(op.extent)
-        body = self.block(query.body(op), repeats=extent.bounds[1] > 1)
+        body = self.block(query.body(op), repeats=extent.bounds[1] > 1 and not is_vectorized(op))
         body.is_parted &= bounds.is_nonnegative(self._races.indices, extent - 1)
         return body
 

@@ -26,7 +26,7 @@ def _own_calls(launch: Op) -> list[Op]:
         op
         for op in native.find(launch, *CALLS)
         if not native.only_reads(op)
-        and not query.is_intrinsic(op, kernels.BARRIER)
+        and not query.is_intrinsic(op, kernels.BARRIER, "tirx.tvm_thread_invariant")
         and not (isinstance(op, tir.IntrinsicOp) and any(map(kernels.is_memory, op.operands)))
     ]
 

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from tvm.relax.backend.gpu_generic import gpu_2d_continuous_cumsum
 from tvm.script import tirx as T
 
 import corpus
@@ -48,6 +49,42 @@ def test_statements_outside_the_thread_loops_run_once():
     want = a + a.sum(1, keepdims=True)
     want[:, 40:] *= 2
     assert_computes(main, [a], [a.sum(1), want])
+
+
+def test_first_thread_stores_for_all_under_a_condition_on_data():
+    @T.prim_func(s_tir=True)
+    def main(A: T.Buffer((2,), "int32"), S: T.Buffer((2,), "int32"), B: T.Buffer((40,), "int32")):
+        for _ in T.thread_binding(1, "blockIdx.x"):
+            if A[0] != 0:
+                S[A[1]] = A[0]
+            for tx in T.thread_binding(40, "threadIdx.x"):
+                B[tx] = S[1]
+
+    a = np.array([5, 1], "int32")
+    assert_computes(main, [a], [np.array([77, 5], "int32"), np.full(40, 5, "int32")])
+
+
+def test_library_scan_races_inside_vectorized_loops():
+    a = small_integers(2, 600)
+    assert_computes(gpu_2d_continuous_cumsum(in_dtype="float32"), [a], [a.cumsum(1)])
+
+
+def test_extent_computed_in_the_kernel_and_a_promised_loop():
+    @T.prim_func(s_tir=True)
+    def main(A: T.Buffer((16,), "int32"), B: T.Buffer((16,), "int32"), bits: T.int32):
+        bx = T.launch_thread("blockIdx.x", 1)
+        tx = T.launch_thread("threadIdx.x", 1 << bits)
+        tile = T.alloc_buffer((16,), "int32", scope="shared")
+        count = T.alloc_buffer((1,), "int32", scope="local")
+        tile[tx] = A[tx]
+        count[0] = tx + bx
+        while T.tvm_thread_invariant(count[0] < tx + 3):
+            tile[tx] = tile[(tx + 1) % 16]
+            count[0] = count[0] + 1
+        B[tx] = tile[tx]
+
+    a = small_integers(16, dtype="int32")
+    assert_computes(main, [a], [np.roll(a, -3)], scalars=(4,))
 
 
 def test_barriers_leave_the_conditions_of_some_threads():
