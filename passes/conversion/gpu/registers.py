@@ -19,6 +19,10 @@ from ..lowering import branch, compare
 _PLACEHOLDER = "builtin.unrealized_conversion_cast"
 
 
+def _either(condition: ir.Value, if_true: ir.Value, if_false: ir.Value) -> ir.Value:
+    return branch(condition, [if_true.type], lambda: [if_true], lambda: [if_false]).result
+
+
 class Registers:
     """Make it at the start of its scope, and call `resolve` at the end."""
 
@@ -37,8 +41,7 @@ class Registers:
             return op.result
         chosen = self.read(0)
         for slot in range(1, self.count):
-            sides = (partial(list, (side,)) for side in (self.read(slot), chosen))
-            chosen = branch(compare("eq", index, slot), [self.type], *sides).result
+            chosen = _either(compare("eq", index, slot), self.read(slot), chosen)
         return chosen
 
     def write(self, index: int | ir.Value, value: ir.Value) -> None:

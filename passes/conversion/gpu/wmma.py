@@ -5,6 +5,7 @@ Its type says neither the shape nor the layout of its fragments, so they are inf
 
 from dataclasses import dataclass
 from math import prod
+from typing import Any
 
 from mlir import ir
 
@@ -46,7 +47,7 @@ def _tile(op: Op) -> Tile:
     return Tile(given.memory, given.stride, given.layout == "col_major")
 
 
-def _only(found: dict[object, Op], what: str, name: str) -> object:
+def _only(found: dict[Any, Op], what: str, name: str) -> Any:
     (first, op), *others = found.items()
     if others:
         note = (op, "here it is used otherwise")
@@ -54,7 +55,7 @@ def _only(found: dict[object, Op], what: str, name: str) -> object:
     return first
 
 
-def _shapes_in(uses: list[Op]) -> dict[object, Op]:
+def _shapes_in(uses: list[Op]) -> dict[Any, Op]:
     shaped = (op for op in uses if query.is_intrinsic(op, calls.FILL_FRAGMENT, *_TRANSFERS))
     return {tuple(map(query.constant, list(op.operands)[1:4])): op for op in shaped}
 
@@ -91,7 +92,7 @@ def _infer(allocation: Op) -> Fragment | None:
         known = ", ".join(map(str, possible))
         raise error_at(shapes[shape], f"wmma of {dtype} can have {known}, but not {shape}")
     loads = [op for op in uses.escapes if role != "c" and query.is_intrinsic(op, calls.LOAD_MATRIX)]
-    majors: dict[object, Op] = {_tile(op).is_column_major: op for op in loads}
+    majors: dict[Any, Op] = {_tile(op).is_column_major: op for op in loads}
     return Fragment(role, shape, parts.element, bool(majors and _only(majors, "layout", name)))
 
 
