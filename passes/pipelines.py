@@ -24,6 +24,7 @@ _OPTIMIZER = (
 
 def _gpu_to_lowered() -> list[str]:
     return [
+        "tir-fix-vscale",
         "tir-verify-memory",
         "tir-lower-cross-thread-reduction",
         "tir-lower-init-block",
@@ -54,6 +55,7 @@ def to_lowered(target: Target, optimize: bool) -> list[str]:
     if not target.is_cpu:
         return _gpu_to_lowered()
     return [
+        "tir-fix-vscale",
         *(_OPTIMIZER if optimize else []),
         "tir-lower-init-block",
         "tir-plan-and-update-buffer-allocation-location",
@@ -82,6 +84,7 @@ def to_upstream(target: Target, optimize: bool) -> list[str]:
         "tir-lower-tvm-builtin{host-workspace=false}",
         "cse",
         "convert-tir-to-upstream",
+        "tir-expand-small-floats",
         "cse",
     ]
 

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Semaphore
 
 from mlir import ir
@@ -14,7 +14,7 @@ from mlir.dialects import llvm
 
 from ..passes import pipelines
 from ..passes.core.target import Target
-from . import cache, cuda, emulation, toolchain
+from . import cache, cuda, emulation, foreign, toolchain
 from .splitting import split
 
 Progress = Callable[[int, int], object]
@@ -29,6 +29,8 @@ class Options:
     optimize: bool = True
     thread_order: str | None = None
     """Set to run GPU kernels in the emulator."""
+    imports: tuple[bytes, ...] = ()
+    """LLVM bitcode that every part may call."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,9 @@ def _lower(module: ir.Module, options: Options) -> Part:
     sources = {"mlir": module.operation.get_asm(assume_verified=True)}
     if ptx := cuda.embed_kernels(module.operation):
         sources["ptx"] = ptx
-    text = sources["ll"] = str(llvm.translate_module_to_llvmir(module.operation))
+    foreign.check_intrinsics(module.operation, target.host)
+    text = str(llvm.translate_module_to_llvmir(module.operation))
+    text = sources["ll"] = foreign.link_imports(text, options.imports)
     runtimes = [*emulation.runtime_objects(text), *cuda.runtime_objects(text, target.host)]
     return Part(sources, runtimes)
 
@@ -95,6 +99,7 @@ def compile_module(
 
     Passes hold Python's lock and so run one part at a time; LLVM works on earlier parts meanwhile.
     """
+    options = replace(options, imports=foreign.imported_modules(module.operation))
     modules, workers = split(module), len(os.sched_getaffinity(0))
     results: list[Part | Future[Part]] = []
     idle_workers = Semaphore(workers)

@@ -115,7 +115,7 @@ def optimized(llvm_ir: str, target: Target) -> str:
 
 
 @contextmanager
-def _as_files(contents: Sequence[bytes], suffix: str) -> Iterator[list[str]]:
+def as_files(contents: Sequence[bytes], suffix: str) -> Iterator[list[str]]:
     with tempfile.TemporaryDirectory(prefix="tirbridge-") as folder:
         paths = [Path(folder, f"part{number}{suffix}") for number in range(len(contents))]
         for path, content in zip(paths, contents, strict=True):
@@ -126,7 +126,7 @@ def _as_files(contents: Sequence[bytes], suffix: str) -> Iterator[list[str]]:
 def merge_ir(modules: Sequence[str]) -> str:
     if len(modules) == 1:
         return modules[0]
-    with _as_files([text.encode() for text in modules], ".ll") as paths:
+    with as_files([text.encode() for text in modules], ".ll") as paths:
         return run_tool([llvm_tool("llvm-link"), "-S", *paths]).decode()
 
 
@@ -135,7 +135,7 @@ def c_compiler(chosen: str | None = None) -> list[str]:
 
 
 def _link(command: Sequence[str], objects: Sequence[bytes], libraries: Sequence[str]) -> bytes:
-    with _as_files([b"", *objects], ".o") as (output, *inputs):
+    with as_files([b"", *objects], ".o") as (output, *inputs):
         run_tool([*command, "-o", output, *inputs, *libraries])
         return Path(output).read_bytes()
 

@@ -15,8 +15,9 @@ from ..dialect import tir
 from ..dialect.native import Op
 from ..importer import marks
 from ..importer.expressions import BINARY, COMPARISONS, UNARY
+from ..importer.llvm_intrinsics import intrinsic_number
 from ..passes.core import query, types
-from ..passes.core.intrinsics import MATH, SCALAR_MATH
+from ..passes.core.intrinsics import LLVM_CALLS, MATH, SCALAR_MATH
 from ..passes.errors import Error, error_at
 from .annotations import export_number
 from .scope import VOID, Scope, span_of
@@ -202,6 +203,10 @@ def _intrinsic(scope: Scope, op: Op) -> Any:
             if not isinstance(destination := op.args[position].owner, tir.AddressOfOp):
                 raise error_at(op, "each destination must be a `tir.address_of`")
             arguments[position] = _element(scope, destination)
+    if name in LLVM_CALLS:
+        if not (number := arguments and intrinsic_number(query.string(op.args[0]) or "")):
+            raise error_at(op, "the first argument must name an intrinsic that TVM's LLVM has")
+        arguments[0] = tirx.IntImm("uint32", number)
     return _opaque_call(scope, op, name, arguments)
 
 

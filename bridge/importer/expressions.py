@@ -11,9 +11,10 @@ from tvm.ir import prim
 
 from ..dialect.native import Op
 from ..passes.core import build, query, types
-from ..passes.core.intrinsics import MATH, PURE, SCALAR_MATH
+from ..passes.core.intrinsics import LLVM_CALLS, MATH, PURE, SCALAR_MATH
 from . import marks
 from .annotations import import_annotation
+from .llvm_intrinsics import intrinsic_name
 from .scope import Scope, location_of, unsupported
 
 BINARY = {
@@ -200,6 +201,20 @@ def _thread_allreduce(scope: Scope, node: Any) -> ir.Value | None:
     return _result(scope, node, op)
 
 
+def _call_llvm(scope: Scope, node: Any) -> ir.Value | None:
+    number, *arguments = list(node.args) or [None]
+    if not isinstance(number, tirx.IntImm) or not (name := intrinsic_name(number.value)):
+        raise unsupported(f"`{number}` is not the number of an LLVM intrinsic")
+
+    def argument(given: Any) -> ir.Value:
+        is_flag = isinstance(given, tirx.IntImm) and str(given.ty.dtype) == "int1"
+        return build.boolean(given.value != 0) if is_flag else import_value(scope, given)
+
+    callee, operands = str(node.op.name), [build.string(name), *map(argument, arguments)]
+    result = next(iter(scope.result_types(node.ty)), None)
+    return _result(scope, node, build.intrinsic(callee, operands, result, callee in PURE))
+
+
 def _jump(name: str) -> Callable[[Scope, Any], None]:
     def rule(scope: Scope, node: Any) -> None:
         _result(scope, node, build.create(name))
@@ -208,6 +223,7 @@ def _jump(name: str) -> Callable[[Scope, Any], None]:
 
 
 _CALLS: dict[str, Callable[[Scope, Any], ir.Value | None]] = {
+    **dict.fromkeys(LLVM_CALLS, _call_llvm),
     "prim.if_then_else": _if_then_else,
     "tirx.address_of": lambda scope, node: build.address_of(
         *_element(scope, node.args[0]), scope.type(node.ty)

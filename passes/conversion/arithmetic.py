@@ -185,10 +185,8 @@ def convert_number(value: ir.Value, source: ir.Type, target: ir.Type) -> ir.Valu
 
 
 def _needs_single(*sides: ir.Type) -> bool:
-    """Only `f32` converts directly to and from the floats that hardware lacks."""
-    return not all(
-        isinstance(types.scalar_of(t), (ir.F16Type, ir.F32Type, ir.F64Type)) for t in sides
-    )
+    """Only `f32` converts directly to and from `bf16`."""
+    return any(isinstance(types.scalar_of(side), ir.BF16Type) for side in sides)
 
 
 @rule(tir.CastOp)

@@ -17,6 +17,9 @@ _SCALAR_MATH = "acos acosh asin asinh atan atan2 copysign cosh erf hypot ldexp l
 SCALAR_MATH = frozenset(_SCALAR_MATH.split())
 """The callees that TVM cannot compile for a vector."""
 
+LLVM_CALLS = ("tirx.call_llvm_intrin", "tirx.call_llvm_pure_intrin")
+"""Their first operand is a string, the name of an LLVM intrinsic."""
+
 PURE = frozenset(
     {
         "prim.vscale",

@@ -9,7 +9,7 @@ from ..core.registry import module_pass
 from ..core.rewriting import NO_MATCH, replace, rewrite
 from .functions import defined_functions
 
-_COMPUTING = (
+COMPUTING = (
     *("arith.addf", "arith.subf", "arith.mulf", "arith.divf", "arith.remf", "arith.negf"),
     *("arith.cmpf", "arith.sitofp", "arith.uitofp", "arith.fptosi", "arith.fptoui", "math.floor"),
 )
@@ -40,4 +40,4 @@ def legalize_narrow_floats(module: Op) -> None:
     Stock `arith-emulate-unsupported-floats` would let those roundings cancel.
     """
     for function in defined_functions(module):
-        rewrite(function, dict.fromkeys(_COMPUTING, _compute_in_single))
+        rewrite(function, dict.fromkeys(COMPUTING, _compute_in_single))

@@ -1,0 +1,107 @@
+"""LLVM code that a program brings along: calls of intrinsics, and `pragma_import_llvm`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from mlir import ir
+from mlir.dialects import llvm
+
+from ..dialect import native, tir
+from ..dialect.native import Op
+from ..passes.core import attributes, build, query
+from ..passes.core.target import Target
+from ..passes.errors import Error, error_at
+from . import toolchain
+
+_IMPORT = "pragma_import_llvm"
+
+
+def _import_pragmas(module: Op) -> Iterator[tuple[Op, object]]:
+    for op in native.find(module, tir.AttrOp, tir.ForOp, tir.BlockOp):
+        if not isinstance(op, tir.AttrOp):
+            if (given := attributes.annotation(op, _IMPORT)) is not None:
+                yield op, given
+        elif op.key.value == _IMPORT:
+            yield op, query.string(op.operands[0])
+
+
+def imported_modules(module: Op) -> tuple[bytes, ...]:
+    """The bitcode of each `pragma_import_llvm`, which holds IR or names a .ll or .bc file."""
+    modules = {}
+    for op, given in _import_pragmas(module):
+        if not isinstance(given, str):
+            raise error_at(op, f"`{_IMPORT}` takes LLVM IR or the path of a file")
+        if given in modules:
+            continue
+        try:
+            code = Path(given).read_bytes() if given.endswith((".ll", ".bc")) else given.encode()
+            modules[given] = toolchain.run_tool([toolchain.llvm_tool("opt"), "-f"], code)
+        except (OSError, Error) as error:
+            reason = str(error).removeprefix("error: ")
+            raise error_at(op, f"cannot read the code of `{_IMPORT}`: {reason}") from None
+    return tuple(dict.fromkeys(modules.values()))
+
+
+def _alone(call: Op) -> str:
+    """LLVM IR of a function that makes only this call. Some arguments must stay constants."""
+    with call.context, ir.Location.unknown():
+        given = list(dict.fromkeys(call.operands))
+        constants = [x for x in given if query.definer(x).operation.name == "llvm.mlir.constant"]
+        variables = [x for x in given if x not in constants]
+        inputs, result = [x.type for x in variables], next(iter(call.results.types), "void")
+        signature = ir.Type.parse(f"!llvm.func<{result} ({', '.join(map(str, inputs))})>")
+        module = ir.Module.create()
+        with ir.InsertionPoint(module.body):
+            function = build.create(
+                "llvm.func", [], [], 1, sym_name="probe", function_type=ir.TypeAttr.get(signature)
+            )
+        with ir.InsertionPoint(body := build.add_block(function, 0, inputs)):
+            mapping = dict(zip(variables, body.arguments, strict=True))
+            ops = [*map(query.definer, constants), call]
+            build.create("llvm.return", native.clone(ops, mapping, list(call.results))[1])
+        reasons: list[str] = []
+
+        def record(diagnostic: ir.Diagnostic) -> bool:
+            reasons.append(diagnostic.message)
+            return True
+
+        with call.context.attach_diagnostic_handler(record):
+            try:
+                return str(llvm.translate_module_to_llvmir(module.operation))
+            except (ValueError, RuntimeError):
+                reason = next(iter(reasons), "an argument has the wrong type, or is not constant")
+    raise error_at(call, f"LLVM refuses this call of `{call.attributes['intrin'].value}`: {reason}")
+
+
+def check_intrinsics(module: Op, target: Target) -> None:
+    """Compile each kind of call alone, because LLVM's own errors have no source location."""
+    calls = {_alone(call): call for call in native.find(module, "llvm.call_intrinsic")}
+    for text, call in calls.items():
+        with closing(toolchain.CodeGenerator(target)) as generator:
+            try:
+                generator.run(text)
+            except Error as error:
+                if "bad target" in str(error):
+                    raise
+                name, cpu = call.attributes["intrin"].value, target.get("mcpu", "generic")
+                reason = str(error).partition("\n")[0].partition("failed: ")[2]
+                raise error_at(
+                    call,
+                    f"LLVM cannot compile `{name}` for {toolchain.triple_of(target)} with `mcpu` "
+                    f"{cpu}; the target may lack the instruction",
+                    [(call, reason)],
+                ) from None
+
+
+def link_imports(llvm_ir: str, modules: Sequence[bytes]) -> str:
+    """Add private copies of what `llvm_ir` needs from `modules`."""
+    if not modules:
+        return llvm_ir
+    linker = [toolchain.llvm_tool("llvm-link"), "--suppress-warnings"]
+    with toolchain.as_files(modules, ".bc") as paths:
+        library = toolchain.run_tool([*linker, *paths, "-f"])
+    with toolchain.as_files([llvm_ir.encode(), library], ".ll") as paths:
+        return toolchain.run_tool(
+            [*linker, "-S", "--only-needed", "--internalize", *paths]
+        ).decode()

@@ -1,0 +1,49 @@
+"""The rule for `call_llvm_intrin`. Its first operand is the name of an LLVM intrinsic."""
+
+import re
+
+from mlir import ir
+
+from ...dialect.native import Op
+from ..core import build, query, types
+from ..core.intrinsics import LLVM_CALLS
+from ..core.target import target_of
+from ..errors import error_at
+from .arithmetic import bitcast
+from .lowering import Lowering, rule, stock_type
+
+_VNNI = re.compile(r"llvm\.x86\.avx\w*\.vpdp(?P<element>[bw])[su]{2}ds?\.\d+")
+
+
+def _with_current_types(name: str, arguments: list[ir.Value]) -> list[ir.Value]:
+    """Before LLVM 22 the factors of a VNNI product were packed in `i32`, and TIR still does so."""
+    if not (match := _VNNI.fullmatch(name)):
+        return arguments
+    width = 8 if match["element"] == "b" else 16
+
+    def unpacked(factor: ir.Value) -> ir.Value:
+        if types.scalar_of(factor.type) != types.integer(32):
+            return factor
+        count = types.lanes(factor.type) * 32 // width
+        return bitcast(factor, ir.VectorType.get([count], types.integer(width)))
+
+    return [*arguments[:1], *map(unpacked, arguments[1:])]
+
+
+@rule(*LLVM_CALLS)
+def _call(lowering: Lowering, op: Op) -> ir.Value | None:
+    name = query.string(op.args[0]) if len(op.args) else None
+    if name is None or not re.fullmatch(r"llvm\.[\w.]+", name):
+        raise error_at(op, f"the first argument of `{op.callee.value}` is not an LLVM intrinsic")
+    if not (target := target_of(op)).is_cpu:
+        raise error_at(op, f"`{name}` is not supported for target `{target.kind}`")
+    for value in (*op.args, *op.results):
+        if types.is_float(value.type) and types.scalar_of(value.type).width <= 8:
+            raise error_at(op, f"LLVM has no {types.to_dtype(value.type)} for `{name}` to use")
+    operands, sizes = build.segments(_with_current_types(name, lowering.operands(op)[1:]), [])
+    results = list(map(stock_type, op.results.types))
+    bundles = ir.DenseI32ArrayAttr.get([])
+    call = build.create(
+        "llvm.call_intrinsic", operands, results, intrin=name, op_bundle_sizes=bundles, **sizes
+    )
+    return call.result if results else None
