@@ -71,6 +71,7 @@ def to_lowered(target: Target, optimize: bool) -> list[str]:
         *(["tir-expand-math"] if optimize else []),
         "tir-unroll-loop",
         "tir-stmt-simplify",
+        "tir-hoist-if-then-else",
     ]
 
 
@@ -117,7 +118,7 @@ def level_of(module: Op) -> str:
         return "tir"
     names = {op.operation.name for op in query.body(module).operations}
     if any(
-        isinstance(type_, ir.TensorType)
+        isinstance(type_, ir.RankedTensorType)
         for op in native.find(module, "func.func")
         for type_ in op.attributes["function_type"].value.results
     ):
