@@ -55,6 +55,12 @@ KERNELS = {
         lambda x, w: _dense(x, w, "int32"),
         lambda x, w: x @ w.T,
     ),
+    "both_transposed": (
+        "float32",
+        [(131, 21), (131, 35)],
+        lambda x, w: _dense(topi.transpose(x), topi.transpose(w)),
+        lambda x, w: x.T @ w,
+    ),
     "strided_conv": (
         "float32",
         [(2, 5, 13, 13), (19, 5, 3, 3)],

@@ -9,6 +9,8 @@
 Rows past the end repeat the last row and are not stored. A vector past the end is moved back.
 """
 
+from dataclasses import replace
+
 from mlir import ir
 
 from ...analysis.accesses import any_below
@@ -29,7 +31,7 @@ from .costs import covered
 from .loops import ENOUGH_TASKS, Code
 from .maps import emit_map
 from .reductions import emit_reduction, wrapping
-from .tiling import MIN_ROWS, Tiling
+from .tiling import MIN_ROWS, Tiling, is_scattered
 from .values import Point
 from .widening import multiply, widen_operands
 
@@ -181,6 +183,23 @@ class _Contraction:
                 self._finish(sums, batch, top, first_panel + panel)
 
 
+def _gather_left(code: Code, stage: Stage, tiling: Tiling) -> Tiling:
+    """Copy the left operand so that the terms of each row lie together."""
+    graph, left = code.graph, tiling.left
+    axes, offset = tuple(axis for axis in stage.all_axes if axis in left.leaves), Linear()
+    for axis in axes:
+        offset = code.indices.multiply(offset, extent_of(axis)) + Linear.of(axis)
+    copy = graph.read(code.scratch("gathered", graph.size(axes), left.type), left.type, offset)
+    emit_map(code, Stage("gather", (), axes, copy, left))
+    return replace(tiling, left=copy)
+
+
+def _emit_tiled(code: Code, stage: Stage, tiling: Tiling) -> None:
+    if is_scattered(code.graph, stage, tiling.left):
+        tiling = _gather_left(code, stage, tiling)
+    _Contraction(code, *widen_operands(code, stage, tiling)).emit()
+
+
 def emit_contraction(code: Code, stage: Stage, tiling: Tiling) -> None:
     """For a flat stage. Symbolic sizes that turn out too small take a plain reduction."""
     assert stage.reduction
@@ -191,6 +210,6 @@ def emit_contraction(code: Code, stage: Stage, tiling: Tiling) -> None:
             graph.size(tiling.rows) - MIN_ROWS,
             graph.size(stage.reduction.axes + tiling.batch) - 1,
         ],
-        lambda: _Contraction(code, *widen_operands(code, stage, tiling)).emit(),
+        lambda: _emit_tiled(code, stage, tiling),
         lambda: emit_reduction(code, stage),
     )

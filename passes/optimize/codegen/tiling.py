@@ -16,6 +16,8 @@ _MAX_ROWS = 8
 """Each row takes an address register."""
 _MIN_TERMS = 4
 _FMA_LATENCY = 4
+_LINE_ELEMENTS = 16
+_MANY_LINES = 128
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,15 @@ def _packing_cycles(graph: Graph, stage: Stage, right: Node, column: Atom, lanes
     return min(cycles, 5) if can_transpose else cycles
 
 
+def is_scattered(graph: Graph, stage: Stage, left: Node) -> bool:
+    """Whether a long reduction finds each term of `left` in another cache line."""
+    assert stage.reduction
+    last = stage.reduction.axes[-1]
+    strides = (graph.stride(node.form, last) for node in accesses(left))
+    is_far = any(step is not None and abs(nominal(step)) >= _LINE_ELEMENTS for step in strides)
+    return is_far and volume([last]) >= _MANY_LINES
+
+
 def choose_tiling(graph: Graph, machine: Machine, stage: Stage) -> Tiling | None:
     """For a flat stage. None unless it sums products in which both factors are used often."""
     reduction = stage.reduction
@@ -83,6 +94,7 @@ def choose_tiling(graph: Graph, machine: Machine, stage: Stage) -> Tiling | None
             vectors = covered(width, lanes)
             products, *tile = _register_tile(machine, height, vectors, budget)
             packing = _packing_cycles(graph, stage, right, column, lanes) * vectors
+            packing += height if is_scattered(graph, stage, left) else 0
             storing = vector_cycles(graph, ends, column, lanes) * vectors * height / terms
             batch = tuple(axis for axis in stage.axes if axis not in rows and axis is not column)
             cycles = (products + packing + storing) / (height * width)
