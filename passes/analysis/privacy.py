@@ -4,12 +4,15 @@ If so, no value flows between iterations, and each may have a buffer of its own.
 """
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import takewhile
+
+from mlir import ir
 
 from ...dialect import native, tir
 from ...dialect.native import Op
 from ..core import query, types
-from . import bounds
+from . import aliases, bounds
 from .indices import Indices
 from .linear import Atom
 from .presburger import Encoder, NotAffine, conjunction
@@ -126,6 +129,40 @@ def is_private(indices: Indices, loop: Op, buffer: Op, accesses: Sequence[Access
                 return False
             verdict = verdict and covered
     return verdict
+
+
+def would_race(loop: Op, accesses: Sequence[Access]) -> bool:
+    """Whether all iterations surely write the same elements, so that they cannot share a buffer."""
+    if query.constant(loop.extent) == 1 or native.find(loop, tir.BreakOp, tir.ContinueOp):
+        return False
+    written = [store.buffer for store in native.find(loop, tir.StoreOp)]
+
+    @cache
+    def is_uniform(value: ir.Value) -> bool:
+        op = query.definer(value)
+        if not native.is_inside(value, loop):
+            return True
+        if isinstance(op, tir.BlockOp):
+            return is_uniform(op.bindings[query.position(value)])
+        if isinstance(op, tir.LoadOp):
+            is_known = not any(aliases.may_alias(op.buffer, other) for other in written)
+        elif isinstance(op, tir.ForOp):
+            is_known = op != loop
+        else:
+            is_known = not len(op.regions) and native.is_effect_free(op)
+        return is_known and all(map(is_uniform, op.operands))
+
+    def runs_alike(op: Op) -> bool:
+        if isinstance(op, tir.BlockOp):
+            return op.predicate is None or is_uniform(op.predicate)
+        return isinstance(op, (tir.ForOp, tir.IfOp)) and all(map(is_uniform, op.operands))
+
+    return any(
+        all(map(is_uniform, list(access.op.operands)[1:]))
+        and all(map(runs_alike, _path(access.op, loop)[:-1]))
+        for access in accesses
+        if isinstance(access.op, tir.StoreOp)
+    )
 
 
 def _is_read_covered(

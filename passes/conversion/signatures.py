@@ -139,7 +139,9 @@ def _check_layout(lowering: Lowering, match: Op, actual: dict[str, list[ir.Value
                 "eq", _in_elements(match, field, actual[field][axis]), lowering.index(value)
             )
             if field == "stride":
-                agrees = arith("ori", agrees, compare("sle", actual["extent"][axis], 1))
+                # No stride matters in an empty tensor, nor one along an axis of one element.
+                for other, extent in enumerate(actual["extent"]):
+                    agrees = arith("ori", agrees, compare("sle", extent, int(other == axis)))
             problem = f"Mismatched {_field_name(match, field, axis)}"
             _expect(agrees, problem, match, f"to match {_origin(value)}")
     if match.offset_factor is not None and (factor := match.offset_factor.value) > 1:

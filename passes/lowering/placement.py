@@ -67,7 +67,7 @@ def _choose_loop(indices: Indices, allocation: Op, loops: list[Op]) -> Op:
         if verdict is None and is_promised and _starts_nest(loops[:depth]):
             writes = [access for access in accesses if access.writes]
             verdict = not any(_reduces_across(indices, loops[:depth], write) for write in writes)
-        if verdict:
+        if verdict or (is_promised and privacy.would_race(loop, accesses)):
             return loop
     return None
 
@@ -123,7 +123,8 @@ def place_allocations(function: Op, rewriter: PatternRewriter) -> bool:
 def plan_and_update_buffer_allocation_location() -> Patterns:
     """Sink each `movable` allocation into the loops that hold all its uses.
 
-    It enters a loop only if each iteration reads nothing but what it has itself written, or if
-    the storage scope gives each thread of that loop its own memory.
+    It enters a loop only if each iteration reads nothing but what it has itself written, if the
+    iterations of a parallel loop would race on one buffer, or if the storage scope gives each
+    thread of that loop its own memory.
     """
     return {tir.FuncOp: place_allocations}

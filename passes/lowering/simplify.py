@@ -12,6 +12,7 @@ from ...dialect import native, tir
 from ...dialect.native import Op
 from ..analysis import bounds
 from ..analysis.indices import Indices
+from ..analysis.linear import Linear
 from ..core import build, query, types
 from ..core.attributes import FINAL, annotation
 from ..core.emit import emit
@@ -44,21 +45,37 @@ class _Normalizer:
 
     def __init__(self) -> None:
         self._indices = Indices()
+        self._rewritable: dict[Op, bool] = {}
+        self._sums: dict[tuple[ir.Block, ir.Type, Linear], ir.Value] = {}
+
+    def _emit(self, form: Linear, type_: ir.Type) -> ir.Value:
+        """Indices that differ by a constant, as unrolled ones do, share all the rest."""
+        if not form.terms or abs(form.constant) > types.integer_range(type_)[1]:
+            return emit(form, type_)
+        key = (ir.InsertionPoint.current.block, type_, form - form.constant)
+        if key not in self._sums:
+            self._sums[key] = emit(key[2], type_)
+        if form.constant == 0:
+            return self._sums[key]
+        name = "add" if form.constant > 0 else "sub"
+        return build.binary(name, self._sums[key], abs(form.constant))
 
     def _normalize(self, op: Op, positions: range) -> bool:
         for position in positions:
             index = op.operands[position]
             is_computed = isinstance(index.owner, ir.OpView) and len(index.owner.operands)
             if is_computed and types.is_index(index.type) and self._can_rewrite(op):
-                op.operands[position] = emit(self._indices.of(index), index.type)
+                op.operands[position] = self._emit(self._indices.of(index), index.type)
         return REWRITTEN
 
     def _can_rewrite(self, op: Op) -> bool:
         """A block's body must keep to its axes, which the normal form looks through."""
-        return not any(
-            len(above.bindings) if isinstance(above, tir.BlockOp) else _is_final(above)
-            for above in query.ancestors(op)
-        )
+        if (above := query.parent(op)) is None:
+            return True
+        if above not in self._rewritable:
+            is_fixed = len(above.bindings) if isinstance(above, tir.BlockOp) else _is_final(above)
+            self._rewritable[above] = not is_fixed and self._can_rewrite(above)
+        return self._rewritable[above]
 
     def access(self, op: Op, rewriter: PatternRewriter) -> bool:
         first = 2 if isinstance(op, tir.StoreOp) else 1

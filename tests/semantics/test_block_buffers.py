@@ -143,3 +143,22 @@ def test_virtual_threads_on_a_cpu(build_both_ways):
     a, out = ints(16), np.zeros(16, "int32")
     build_both_ways(main)(a, out)
     same(out, a * 2)
+
+
+def test_scratch_buffer_of_a_parallel_loop_under_a_serial_one(build_both_ways):
+    @T.prim_func(s_tir=True)
+    def main(A: T.Buffer((2, 999, 8), "int32"), Order: T.Buffer((8,), "int32")):
+        T.func_attr({"tirx.noalias": True})
+        scratch = T.sblock_alloc_buffer((8,), "int32")
+        sums = T.sblock_alloc_buffer((999,), "int32")
+        for batch in range(2):
+            for i in T.parallel(999):
+                for j in range(8):
+                    scratch[Order[j]] = A[batch, i, j]
+                sums[i] = T.if_then_else(batch == 0, 0, sums[i]) + scratch[0]
+                for j in range(8):
+                    A[batch, i, j] = scratch[j] + sums[i]
+
+    a, shuffled = ints(2, 999, 8), ints(2, 999, 8)[..., ::-1]
+    build_both_ways(main)(a, np.arange(7, -1, -1, dtype="int32"))
+    same(a, shuffled + shuffled[..., :1].cumsum(axis=0))

@@ -81,3 +81,15 @@ def test_parameter_of_vectors_with_strides_and_an_offset():
     whole = tvm.runtime.empty((7,), "int32x4").copyfrom(np.full((7, 4), -1, "int32"))
     tirbridge.compile(main)(whole._create_view((2, 3), relative_byte_offset=16))
     same(whole.numpy().ravel(), [-1] * 4 + list(range(24)))
+
+
+def test_strides_of_an_empty_array_do_not_matter(build):
+    @T.prim_func(s_tir=True)
+    def main(a: T.handle) -> T.int32:
+        n, m = T.int32(), T.int32()
+        A = T.match_buffer(a, (n, m), "int32", strides=(m, 1))
+        for i, j in T.grid(n, m):
+            A[i, j] = 1
+        return n
+
+    assert build(main)(np.zeros((3, 4), "int32")[:, :0]) == 3

@@ -70,6 +70,26 @@ tir.func @alias_may_read_an_earlier_iteration() {
 
 // -----
 
+// CHECK-LABEL: @parallel_iterations_would_race
+// CHECK-NOT:     tir.alloc_buffer
+// CHECK:         tir.for parallel %i
+// CHECK:           tir.alloc_buffer
+tir.func @parallel_iterations_would_race(%n: i32, %at: i32) {
+  %c0 = tir.constant 0 : i32
+  tir.block "root" {
+    %B = tir.alloc_buffer movable shape[%n] : !tir.buffer<?xi32>
+    tir.for %batch from %c0 extent %n {
+      tir.for parallel %i from %c0 extent %n {
+        tir.store %i, %B[%at] : !tir.buffer<?xi32>
+        %first = tir.load %B[%c0] : !tir.buffer<?xi32>
+        tir.call_extern "use"(%first) : (i32) -> ()
+      }
+    }
+  }
+}
+
+// -----
+
 // CHECK-LABEL: @fixed_allocation_stays
 // CHECK:         tir.alloc_buffer
 // CHECK-NEXT:    tir.for %i
