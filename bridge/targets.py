@@ -12,7 +12,9 @@ from .passes.errors import Error
 
 def target_fields(target: Any) -> dict[str, Any]:
     """The fields of a `tvm.target.Target`."""
-    return dict(json.loads(str(target)))
+    # TVM caches a target's text, and keeps it in a copy that gains or loses a host.
+    fields = {key: value for key, value in json.loads(str(target)).items() if key != "host"}
+    return fields if target.host is None else {**fields, "host": target_fields(target.host)}
 
 
 def _without_tvm(target: Any) -> Target:

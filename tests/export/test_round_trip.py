@@ -231,6 +231,13 @@ def test_every_stage_of_tvms_own_pipeline(name):
         tvm.ir.assert_structural_equal(tirbridge.to_tir(tirbridge.from_tir(stage)), stage, True)
 
 
+def test_target_that_gained_a_host_after_it_was_printed():
+    target = tvm.target.Target("llvm")
+    assert "host" not in str(target)
+    source = tirx.PrimFunc([], tirx.Evaluate(0)).with_attr("target", target.with_host("llvm"))
+    assert tirbridge.to_tir(tirbridge.from_tir(source))["main"].attrs["target"].host is not None
+
+
 def test_deep_expression():
     x = tirx.Var("x", "float32")
     total = x
