@@ -113,10 +113,14 @@ def add_patterns(patterns: RewritePatternSet, name: str) -> None:
 Emitter = Callable[[Sequence[ir.Value], ir.Type | None], Any]
 
 
+def _signature(call: Op) -> tuple[tuple[ir.Type, ...], tuple[ir.Type, ...]]:
+    return tuple(operand.type for operand in call.operands), tuple(call.results.types)
+
+
 def _define_lowering(call: Op, symbol: str, emit: Emitter) -> Op:
-    if any(types.is_buffer(type_) for type_ in call.operands.types):
+    if any(types.is_buffer(operand.type) for operand in call.operands):
         raise error_at(call, "a buffer cannot be passed here; pass its `data` or an address")
-    inputs, results = (list(map(stock_type, x.types)) for x in (call.operands, call.results))
+    inputs, results = (list(map(stock_type, side)) for side in _signature(call))
     function = build.create(
         "func.func",
         [],
@@ -153,7 +157,7 @@ def lower_intrinsic(module: ir.Module, name: str, emit: Emitter) -> int:
     calls = native.find(module.operation, tir.IntrinsicOp, tir.CallExternOp)
     calls = [call for call in calls if call.callee.value == name]
     symbols = Symbols(module.operation)
-    signatures = [(tuple(call.operands.types), tuple(call.results.types)) for call in calls]
+    signatures = list(map(_signature, calls))
     defined: dict[Any, Op] = {}
     with module.context:
         for call, signature in zip(calls, signatures, strict=True):

@@ -17,7 +17,7 @@ from ..core import build, query, types
 from ..core.registry import module_pass
 from ..core.rewriting import rewrite
 from ..lowering.flatten import flatten_buffer, is_flat
-from .buffers import allocate_shaped
+from .buffers import allocate_shaped, require_flat
 from .lowering import Lowering, compare, registered_rule, stock_type
 from .memory import MemRef, storage_type
 
@@ -66,10 +66,12 @@ class AffineRules:
 
     @property
     def rules(self) -> dict[Any, Any]:
-        rules = {tir.ForOp: self._loop, tir.LoadOp: self._access, tir.StoreOp: self._access}
-        if self._keeps_shapes:
-            rules |= {tir.MatchBufferOp: self._match, tir.AllocBufferOp: allocate_shaped}
-        return rules
+        return {
+            **({tir.MatchBufferOp: self._match} if self._keeps_shapes else {}),
+            **dict.fromkeys((tir.LoadOp, tir.StoreOp), self._access),
+            tir.AllocBufferOp: self._allocate,
+            tir.ForOp: self._loop,
+        }
 
     def _is_symbol(self, value: ir.Value) -> bool:
         owner = value.owner
@@ -208,6 +210,14 @@ class AffineRules:
         type_ = storage_type(op.result.type)
         loaded = build.value(f"{dialect}.load", [memory.memref, *indices], type_, **attributes)
         return loaded if type_ == stock_type(op.result.type) else compare("ne", loaded, 0)
+
+    def _allocate(self, lowering: Lowering, op: Op) -> None:
+        if not self._keeps_shapes:
+            require_flat(op.result, op)
+        # Hoisted out of a loop, a buffer would tie its iterations together, and MLIR's check of
+        # tiling overlooks such dependences.
+        is_at_start = ir.InsertionPoint.current.block == lowering.frames[-1].block
+        allocate_shaped(lowering, op, may_hoist=is_at_start)
 
     def _match(self, lowering: Lowering, op: Op) -> None:
         registered_rule(op)(lowering, op)

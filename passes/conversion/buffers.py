@@ -43,7 +43,7 @@ def allocate(lowering: Lowering, op: Op) -> None:
     allocate_shaped(lowering, op)
 
 
-def allocate_shaped(lowering: Lowering, op: Op) -> None:
+def allocate_shaped(lowering: Lowering, op: Op, may_hoist: bool = True) -> None:
     """A memref with the buffer's shape. The lanes of an element lengthen the last axis."""
     parts, scalar, frame = types.Buffer.of(op.result), scalar_storage(op), lowering.frames[-1]
     alignment = _DEFAULT_ALIGNMENT if op.alignment is None else op.alignment.value
@@ -63,7 +63,8 @@ def allocate_shaped(lowering: Lowering, op: Op) -> None:
         if size >= 1 << 62:
             raise error_at(op, f"buffer `{query.name_of(op.result)}` is too large to allocate")
         type_ = ir.MemRefType.get(shape, scalar)
-        if size <= _MAX_STACK_BUFFER_BYTES and frame.stack_bytes + size <= _MAX_FRAME_BYTES:
+        fits = size <= _MAX_STACK_BUFFER_BYTES and frame.stack_bytes + size <= _MAX_FRAME_BYTES
+        if fits and may_hoist:
             # At the start of the frame, so that a loop does not grow the stack.
             frame.stack_bytes += size
             with frame.start:

@@ -95,30 +95,29 @@ _RULES: dict[Any, Any] = {
 }
 
 
-def _described(values: list[ir.Value]) -> list[dict[str, str]] | None:
-    def describe(value: ir.Value) -> dict[str, str]:
-        type_ = types.Buffer.of(value).element if types.is_buffer(value.type) else value.type
-        return {"tir.name": query.name_of(value), "tir.dtype": types.to_dtype(type_)}
-
-    return list(map(describe, values)) or None
+def _describe(position: int, subject: ir.Value) -> dict[str, Any]:
+    type_ = types.Buffer.of(subject).element if types.is_buffer(subject.type) else subject.type
+    name, dtype = query.name_of(subject), types.to_dtype(type_)
+    return {"tir.parameter": position, "tir.name": name, "tir.dtype": dtype}
 
 
-def _raise_function(function: Op, symbols: WithoutCLibrary) -> None:
+def _raise_function(function: Op, symbols: WithoutCLibrary, is_alone: bool) -> None:
     require_value_semantics(function)
     raising = Raising(function, symbols, rules=_RULES)
     parameters, name = list(query.body(function).arguments), query.exported_name(function)
     inputs = [_parameter_type(raising.indices, parameter) for parameter in parameters]
     # What each parameter stands for: its buffer, or the scalar itself.
     subjects = [_buffer_of(x) if types.is_tensor(x.type) else x for x in parameters]
-    outputs = [subject for subject in subjects if subject in written_roots(function)]
+    described = {subject: _describe(position, subject) for position, subject in enumerate(subjects)}
+    outputs = list(filter(written_roots(function).__contains__, subjects))
     raised = build.create(
         "func.func",
         [],
         [],
         1,
         sym_name=name or function.sym_name,
-        sym_visibility=None if name else "private",
-        res_attrs=_described(outputs),
+        sym_visibility=None if name or is_alone else "private",
+        res_attrs=[described[output] for output in outputs] or None,
     )
     body = build.add_block(raised, 0, inputs)
     raising.values.update(zip(parameters, body.arguments, strict=True))
@@ -133,8 +132,8 @@ def _raise_function(function: Op, symbols: WithoutCLibrary) -> None:
             del subjects[position], inputs[position]
     signature = ir.FunctionType.get(inputs, [result.type for result in results])
     raised.attributes["function_type"] = ir.TypeAttr.get(signature)
-    if described := _described(subjects):
-        raised.attributes["arg_attrs"] = encode(described)
+    if subjects:
+        raised.attributes["arg_attrs"] = encode([described[subject] for subject in subjects])
 
 
 @module_pass("convert-tir-to-linalg")
@@ -146,10 +145,11 @@ def convert_tir_to_linalg(module: Op) -> None:
     """
     for name in DIALECTS:
         module.context.get_dialect_descriptor(name)
-    symbols = WithoutCLibrary(module)
+    # Tensor compilers drop private functions, and one that is alone is meant to be called.
+    symbols, is_alone = WithoutCLibrary(module), len(query.functions(module)) == 1
 
     def convert(function: Op, rewriter: PatternRewriter) -> bool:
-        _raise_function(function, symbols)
+        _raise_function(function, symbols, is_alone)
         return erase(function, rewriter)
 
     rewrite(module, {tir.FuncOp: convert})

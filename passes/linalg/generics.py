@@ -68,7 +68,9 @@ class _Body:
         leaf = raising.indices.leaf(variable)
         numbers = [number for number, axis in enumerate(self.axes) if axis.variable is leaf]
         if numbers:
-            counter = build.value("linalg.index", [], ir.IndexType.get(), dim=numbers[0])
+            # The loop may be inside one that stays, and this op must be directly in the body.
+            with ir.InsertionPoint.at_block_begin(self.block):
+                counter = build.value("linalg.index", [], ir.IndexType.get(), dim=numbers[0])
             is_shifted = query.constant(op.min) != 0
             raising.bind(
                 variable, arith("addi", counter, raising.index(op.min)) if is_shifted else counter

@@ -30,11 +30,6 @@ _CONTRACTIONS = {
 }
 _POOLS = {"nchw": "n c h+r w+s; r s; n c h w", "nhwc": "n h+r w+s c; r s; n h w c"}
 _POOL_KINDS = {"addf": "sum", "addi": "sum", "maximumf": "max", "maxsi": "max"}
-_ELEMENTWISE = {
-    **{f"arith.{name}{kind}": name for name in ("add", "sub", "mul") for kind in "if"},
-    **{f"math.{name}": name for name in ("exp", "log", "sqrt", "rsqrt", "tanh", "erf")},
-    **{"arith.divf": "div", "arith.maximumf": "max", "arith.minimumf": "min"},
-}
 
 
 @dataclass(frozen=True)
@@ -197,12 +192,7 @@ def build_named(op: Structured) -> ir.Value | None:
         return _reduction(op, result)
     if result in op.scalars:
         return _movement(op, op.scalars.index(result))
-    if len(op.body.operations) == 1:
-        return None if result in op.previous else _create("fill", [result], op.outputs[0])
-    name = _ELEMENTWISE.get(_name(result))
-    if name is None or result.type.width == 1 or any(m != op.output_map for m in op.maps):
-        return None
-    if any(operand not in op.scalars for operand in result.owner.operands):
-        return None
-    inputs = [op.inputs[op.scalars.index(operand)] for operand in result.owner.operands]
-    return _create(name, inputs, op.outputs[0])
+    if len(op.body.operations) == 1 and result not in op.previous:
+        return _create("fill", [result], op.outputs[0])
+    # Elementwise arithmetic stays generic: later MLIR has dropped names such as `linalg.exp`.
+    return None

@@ -155,7 +155,8 @@ class Nest:
             return None
         inits = [op for op in query.body(block).operations if isinstance(op, tir.InitOp)]
         around = list(self._around(block))
-        if any(map(_is_guard, [block, *around])) or native.find(block, tir.ForOp, tir.BlockOp):
+        is_guarded = any(_is_guard(op) or isinstance(op, tir.InitOp) for op in (block, *around))
+        if is_guarded or native.find(block, tir.ForOp, tir.BlockOp):
             return None
         if any(query.enclosing(x, tir.BlockOp) != block for x in (*self.stores, *self.updates)):
             return None

@@ -67,6 +67,7 @@ class WithoutCLibrary(Symbols):
         arguments: Sequence[ir.Value],
         result: ir.Type | None = None,
         pure: bool = False,
+        **attributes: Any,
     ) -> Any:
         x, function = arguments[0], name.removeprefix("__nv_").removesuffix("f")
         if function == "log1p":

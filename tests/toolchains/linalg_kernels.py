@@ -1,0 +1,164 @@
+"""Kernels on which a careless raising to tensors goes wrong, each with its arguments."""
+
+import numpy as np
+from tvm.script import tirx as T
+
+
+@T.prim_func(s_tir=True)
+def partly_written(A: T.Buffer((4, 6)), B: T.Buffer((6, 12))):
+    for i in range(1, 4):
+        for j in range(5):
+            with T.sblock("B"):
+                vi, vj = T.axis.remap("SS", [i, j])
+                B[vi + 2, 2 * vj + 1] = A[vi - 1, vj + 1]
+
+
+@T.prim_func(s_tir=True)
+def accumulates(A: T.Buffer((4, 6)), B: T.Buffer((6, 5)), C: T.Buffer((4, 5))):
+    for k, i, j in T.grid(6, 4, 5):
+        with T.sblock("C"):
+            vk, vi, vj = T.axis.remap("RSS", [k, i, j])
+            C[vi, vj] = C[vi, vj] + B[vk, vj] * A[vi, vk]
+
+
+@T.prim_func(s_tir=True)
+def predicated(A: T.Buffer((5, 5)), B: T.Buffer((5,))):
+    for i, k in T.grid(5, 5):
+        with T.sblock("B"):
+            vi, vk = T.axis.remap("SR", [i, k])
+            T.where(k < i)
+            with T.init():
+                B[vi] = T.float32(1)
+            B[vi] = B[vi] + A[vi, vk]
+
+
+@T.prim_func(s_tir=True)
+def ordered(A: T.Buffer((3, 4, 5)), B: T.Buffer((3,))):
+    for j, i, k in T.grid(4, 3, 5):
+        B[i] = B[i] * T.float32(0.5) + A[i, j, k]
+
+
+@T.prim_func(s_tir=True)
+def through_a_view(A: T.Buffer((12,)), B: T.Buffer((3, 4))):
+    flat = T.decl_buffer((12,), "float32", data=B.data)
+    for i in range(12):
+        flat[i] = A[11 - i]
+    for i, j in T.grid(3, 4):
+        B[i, j] = B[i, j] + T.Cast("float32", i)
+
+
+@T.prim_func(s_tir=True)
+def overwrites_its_input(A: T.Buffer((2, 3, 4)), B: T.Buffer((4, 2, 3))):
+    for i, j, k in T.grid(2, 3, 4):
+        B[k, i, j] = A[i, j, k]
+    for i, j, k in T.grid(2, 3, 4):
+        A[i, j, k] = B[k, 0, j] - A[i, j, k]
+
+
+@T.prim_func(s_tir=True)
+def pads_with_a_hole(A: T.Buffer((6,)), B: T.Buffer((8,))):
+    for i in range(8):
+        B[i] = T.if_then_else(i >= 2 and i < 7, A[i - 1], T.float32(-1))
+
+
+@T.prim_func(s_tir=True)
+def branches(A: T.Buffer((6,)), B: T.Buffer((6,))):
+    if A[0] > T.float32(100):
+        for i in range(6):
+            B[i] = A[i]
+    B[2] = A[3]
+
+
+@T.prim_func(s_tir=True)
+def unsigned_product(
+    A: T.Buffer((3, 4), "uint8"), B: T.Buffer((4, 2), "uint8"), C: T.Buffer((3, 2), "int32")
+):
+    for i, j, k in T.grid(3, 2, 4):
+        with T.sblock("C"):
+            vi, vj, vk = T.axis.remap("SSR", [i, j, k])
+            with T.init():
+                C[vi, vj] = 0
+            C[vi, vj] = C[vi, vj] + T.Cast("int32", A[vi, vk]) * T.Cast("int32", B[vk, vj])
+
+
+@T.prim_func(s_tir=True)
+def output_first(b: T.handle, a: T.handle):
+    n = T.int32()
+    B, A = T.match_buffer(b, (n,)), T.match_buffer(a, (n, 3))
+    for i in range(n):
+        B[i] = A[i, 2]
+
+
+RAISED = {
+    str(kernel.attrs["global_symbol"]): kernel
+    for kernel in (
+        partly_written,
+        accumulates,
+        predicated,
+        ordered,
+        through_a_view,
+        overwrites_its_input,
+        pads_with_a_hole,
+        branches,
+        unsigned_product,
+        output_first,
+    )
+}
+
+
+def arguments_of(kernel):
+    random = np.random.default_rng(3)
+    shapes = ([getattr(extent, "value", 7) for extent in p.shape] for p in kernel.params)
+    return [
+        random.uniform(0, 255 if "int" in str(p.dtype) else 4, shape).astype(str(p.dtype))
+        for p, shape in zip(kernel.params, shapes, strict=True)
+    ]
+
+
+@T.prim_func(s_tir=True)
+def scan(A: T.Buffer((8,))):
+    for i in range(1, 8):
+        A[i] = A[i] + A[i - 1]
+
+
+@T.prim_func(s_tir=True)
+def scatter(A: T.Buffer((8,), "int32"), B: T.Buffer((8,), "int32")):
+    for i in range(8):
+        B[A[i]] = i
+
+
+@T.prim_func(s_tir=True)
+def aliased(A: T.Buffer((8,))):
+    same = T.decl_buffer((8,), "float32", data=A.data)
+    for i in range(8):
+        A[i] = same[i] + same[7 - i]
+
+
+@T.prim_func(s_tir=True)
+def window(A: T.Buffer((8,))):
+    tail = T.decl_buffer((4,), "float32", data=A.data, elem_offset=4)
+    for i in range(4):
+        tail[i] = T.float32(0)
+
+
+@T.prim_func(s_tir=True)
+def ragged(A: T.Buffer((6,))):
+    for i in range(8):
+        if i < 6:
+            A[i] = T.float32(0)
+
+
+@T.prim_func(s_tir=True)
+def external(A: T.Buffer((8,))):
+    for i in range(8):
+        A[i] = T.call_extern("float32", "cbrtf", A[i])
+
+
+REFUSED = [
+    (scan, "read `A` elsewhere than they write it"),
+    (scatter, "index 0 of `B` does not follow one loop"),
+    (aliased, "under two names"),
+    (window, "`tail` views memory other than by reshaping"),
+    (ragged, "past the end of `A`"),
+    (external, "calls a C function"),
+]

@@ -1,0 +1,54 @@
+"""Affine output stays right, also after stock passes have worked on it."""
+
+import pytest
+from tvm.script import tirx as T
+
+import corpus
+import tirbridge
+from harness.checks import assert_matches_reference
+from harness.tools import run_stock_mlir_opt, run_tirbridge
+
+CASES = {case.name: case for case in corpus.cases("llvm")}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "ops/symbolic_matmul",
+        "ops/symbolic_softmax",
+        "ops/max_pool",
+        "ops/argmax_ties",
+        "ops/cumsum",
+        "ops/scatter_add",
+        "ops/bool_mask",
+        "ops/strided_transpose",
+        "lowlevel/overlapping_views",
+        "scheduled/tile_ragged",
+    ],
+)
+def test_values_after_stock_tiling(name):
+    text = str(tirbridge.lower(CASES[name].build(), affine=True))
+    assert "affine.store" in text
+    tiled = run_stock_mlir_opt(text, "--affine-loop-tile=tile-size=4")
+    assert_matches_reference(CASES[name], tirbridge.compile(tiled))
+
+
+def test_a_loop_with_accesses_that_analysis_would_miss_is_not_affine():
+    @T.prim_func(s_tir=True)
+    def kernel(A: T.Buffer((8, 8), "int32"), B: T.Buffer((8, 8), "int32")):
+        for i, j in T.grid(8, 8):
+            B[i, j] = A[A[i, j], j]
+        for i, j in T.grid(8, 8):
+            B[i, j] = B[A[i, j], j]
+
+    text = str(tirbridge.lower(kernel, affine=True))
+    assert (text.count("affine.for"), text.count("scf.for")) == (2, 2)
+    assert "memref<64x" not in text
+
+
+def test_affine_needs_the_upstream_level():
+    text = str(tirbridge.from_tir(CASES["ops/matmul"].build()))
+    assert "affine.for" in run_tirbridge("compile", "--affine", stdin=text).stdout
+    assert "--to upstream" in run_tirbridge("compile", "--affine", "--to=asm", stdin=text).stderr
+    with pytest.raises(tirbridge.Error, match="`affine` applies"):
+        tirbridge.lower(text, to="llvm", affine=True)
