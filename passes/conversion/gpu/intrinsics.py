@@ -161,7 +161,8 @@ def _load_constant(lowering: DeviceLowering, op: Op) -> ir.Value | None:
 
 @device_rule("tirx.cuda.trap_when_assert_failed")
 def _assert(lowering: DeviceLowering, op: Op) -> None:
-    require(*arguments_as(lowering, op, "bool"), "RuntimeError", "an assertion failed in a kernel")
+    (holds,) = arguments_as(lowering, op, "bool")
+    require(holds, "RuntimeError", "an assertion failed in a kernel")
 
 
 @device_rule("tirx.cuda.printf")
