@@ -16,7 +16,7 @@ from .passes import schedule as primitives
 from .passes.analysis.indices import Indices
 from .passes.core import query
 from .passes.core.attributes import encode
-from .passes.core.manager import allow_deep_expressions
+from .passes.core.limits import deep_recursion
 from .passes.errors import Error
 from .passes.schedule import lookup
 from .passes.schedule.structure import label
@@ -76,7 +76,6 @@ class Schedule:
     """
 
     def __init__(self, source: Any) -> None:
-        allow_deep_expressions()
         self._module = sources.load(source)
         self._function: str | None = None
 
@@ -228,7 +227,8 @@ class Schedule:
 
     @contextmanager
     def _editing(self) -> Iterator[None]:
-        yield
+        with deep_recursion():
+            yield
         native.tidy(self._module.operation)
 
     def _named(self, name: str, func_name: str | None = None) -> Op:

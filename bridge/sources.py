@@ -1,12 +1,15 @@
 """Anything that the API takes as `source`, as an MLIR module that may be changed."""
 
-import io
 from typing import Any
 
 from mlir import ir
 
 from . import dialect
+from .dialect.native import Op
+from .passes.core import faults, limits
 from .passes.errors import from_mlir
+
+BYTECODE_MAGIC = b"ML\xefR"
 
 
 def new_context() -> ir.Context:
@@ -16,12 +19,32 @@ def new_context() -> ir.Context:
     return dialect.register(context)
 
 
+def _read(content: str | bytes, context: ir.Context | None) -> ir.Module:
+    try:
+        return ir.Module.parse(content, dialect.register(context) if context else new_context())
+    except ir.MLIRError as error:
+        raise from_mlir(error) from None
+
+
 def parse(text: str | bytes, context: ir.Context | None = None) -> ir.Module:
     """Read MLIR text or bytecode."""
-    if isinstance(text, str):
-        text = text.removeprefix("\ufeff")
+    if isinstance(text, bytes) and text.startswith(BYTECODE_MAGIC):
+        # MLIR's reader trusts its input, and asserts on much that is damaged.
+        faults.rehearse(text, "builtin.module()", "the bytecode is damaged")
+    elif isinstance(text, bytes):
+        limits.check_text(text.decode(errors="replace"))
+    else:
+        limits.check_text(text := text.removeprefix("\ufeff"))
+    module = _read(text, context)
+    limits.check_module(module.operation)
+    return module
+
+
+def _check_given(module: Op) -> None:
+    """A module that the caller built may be anything."""
+    limits.check_module(module)
     try:
-        return ir.Module.parse(text, dialect.register(context) if context else new_context())
+        module.verify()
     except ir.MLIRError as error:
         raise from_mlir(error) from None
 
@@ -42,10 +65,9 @@ def load(source: Any) -> ir.Module:
     if isinstance(source, (str, bytes)):
         return parse(source)
     if isinstance(source, (ir.Module, ir.Operation, ir.OpView)):
+        _check_given(source.operation)
         # Bytecode keeps locations, and the bindings cannot make a Module of a clone.
-        stream = io.BytesIO()
-        source.operation.write_bytecode(stream)
-        return parse(stream.getvalue(), source.context)
+        return _read(faults.bytecode_of(source), source.context)
     return from_tir(source)
 
 

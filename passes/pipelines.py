@@ -177,4 +177,4 @@ def lower(
     passes = (
         affine_passes(start, to, target) if affine else passes_between(start, to, target, optimize)
     )
-    run_pipeline(module.operation, ",".join(passes), observer)
+    run_pipeline(module.operation, ",".join(passes), observer, trusted=True)

@@ -16,7 +16,6 @@ from mlir import ir
 from .. import sources
 from ..passes.errors import Error
 
-_BYTECODE_MAGIC = b"ML\xefR"
 _FORMAT_OF_SUFFIX = {".py": "script", ".json": "json", ".mlir": "mlir"}
 _UNNAMED = "-"  # what MLIR calls text that came from no file
 
@@ -136,7 +135,7 @@ def read_input(arguments: argparse.Namespace) -> Input:
         name, data = "<stdin>", sys.stdin.buffer.read()
     else:
         name, data = arguments.input, Path(arguments.input).read_bytes()
-    if data.startswith(_BYTECODE_MAGIC):
+    if data.startswith(sources.BYTECODE_MAGIC):
         return Input(name, "mlir", data, arguments.select)
     text = _decode(data, name)
     kind = _FORMAT_OF_SUFFIX.get(Path(name).suffix.lower()) or _sniff(text)

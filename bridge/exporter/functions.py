@@ -11,7 +11,7 @@ from ..dialect import tir
 from ..dialect.native import Op
 from ..importer.marks import MODULE_ATTRIBUTES
 from ..passes.core import query, types
-from ..passes.core.manager import allow_deep_expressions
+from ..passes.core.limits import deep_recursion
 from ..passes.errors import error_at, from_mlir
 from . import buffers
 from .annotations import export_annotation
@@ -52,8 +52,8 @@ def _export_function(op: Op, module: ModuleScope) -> Any:
     return tirx.PrimFunc(parameters, body, result, tvm.ir.DictAttrs(attrs), span_of(op))
 
 
+@deep_recursion()
 def _export_functions(module: Op, scope: ModuleScope) -> dict[Any, Any]:
-    allow_deep_expressions()
     try:
         module.verify()
     except ir.MLIRError as error:

@@ -8,7 +8,7 @@ from tvm import tirx
 
 from ..dialect import native
 from ..passes.core import attributes, build
-from ..passes.core.manager import allow_deep_expressions
+from ..passes.core.limits import check_module, deep_recursion
 from ..passes.errors import Error, from_mlir
 from . import buffers, marks
 from .annotations import import_annotations
@@ -53,6 +53,7 @@ def _import_function(shared: SharedVariables, name: str, function: Any) -> None:
         scope.start_statement(None)
 
 
+@deep_recursion()
 def import_module(source: Any, context: ir.Context) -> ir.Module:
     """Translate a PrimFunc, or an IRModule of them."""
     if isinstance(source, tirx.PrimFunc):
@@ -62,7 +63,6 @@ def import_module(source: Any, context: ir.Context) -> ir.Module:
         functions = {str(var.name_hint): function for var, function in source.functions_items()}
         attrs = dict(source.attrs.items()) if source.attrs is not None else {}
         global_infos = dict(source.global_infos.items())
-    allow_deep_expressions()
     with context, ir.Location.unknown():
         module = ir.Module.create()
         shared = SharedVariables()
@@ -76,6 +76,7 @@ def import_module(source: Any, context: ir.Context) -> ir.Module:
             with ir.InsertionPoint(module.body), location_of(function.body), location_of(function):
                 _import_function(shared, name, function)
         shared.mark_definitions()
+        check_module(module.operation)
         try:
             module.operation.verify()
         except ir.MLIRError as error:

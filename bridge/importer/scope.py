@@ -12,6 +12,7 @@ from tvm import s_tir, tirx
 from ..dialect import native
 from ..dialect.native import Op
 from ..passes.core import attributes, types
+from ..passes.core.limits import MAX_NESTING, TOO_DEEP
 from ..passes.errors import Error, error_at, source_position
 from . import marks
 from .annotations import import_annotation
@@ -40,6 +41,7 @@ def unsupported(message: str) -> Error:
 class Scope:
     def __init__(self, shared: SharedVariables) -> None:
         self.shared = shared
+        self._depth = 0
         self._values: dict[int, ir.Value] = {}
         self._defined: list[tuple[int, ir.Value | None]] = []
         self._types: dict[str, ir.Type] = {}
@@ -66,9 +68,13 @@ class Scope:
     @contextmanager
     def nested(self, block: ir.Block | None = None) -> Iterator[None]:
         """A scope for definitions, in which ops go to the end of `block`."""
-        mark = len(self._defined)
+        mark, depth = len(self._defined), self._depth
+        self._depth += block is not None
+        if self._depth > MAX_NESTING:
+            raise unsupported(TOO_DEEP)
         with ir.InsertionPoint.current if block is None else ir.InsertionPoint(block):
             yield
+        self._depth = depth
         while len(self._defined) > mark:
             key, shadowed = self._defined.pop()
             if shadowed is None:

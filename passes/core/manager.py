@@ -1,8 +1,8 @@
 """Textual pipelines that mix our passes with MLIR's, which cannot hold Python passes itself."""
 
 import difflib
+import os
 import re
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
@@ -12,11 +12,14 @@ from mlir.passmanager import PassManager
 
 from ...dialect.native import Op
 from ..errors import Error, from_mlir
+from . import faults
+from .limits import deep_recursion
 from .registry import all_passes
 
 _ELEMENT = re.compile(r"(?P<name>[\w.-]+)\s*(?:\{(?P<options>.*)\}|\((?P<nested>.*)\))?", re.S)
 _CLOSERS = {"(": ")", "{": "}", "[": "]", '"': '"', "'": "'"}
-_RECURSION_LIMIT = 100_000
+_MAX_BRACKETS = 32
+_SAFE_ON_ANY_IR = ("canonicalize", "cse", "loop-invariant-code-motion", "symbol-dce")
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ def _split(text: str, separators: str) -> Iterator[str]:
             expected.pop()
         elif character in _CLOSERS and not (expected and expected[-1] in "\"'"):
             expected.append(_CLOSERS[character])
+            if len(expected) > _MAX_BRACKETS:
+                raise Error(f"error: the pipeline is nested more than {_MAX_BRACKETS} deep")
         elif character in separators and not expected:
             yield from filter(None, [text[start:index].strip()])
             start = index + 1
@@ -75,10 +80,13 @@ def parse_pipeline(text: str) -> list[Step]:
     return list(_parse(text, ()))
 
 
+def _nested(text: str, anchors: Sequence[str]) -> str:
+    return "".join(f"{anchor}(" for anchor in anchors) + text + ")" * len(anchors)
+
+
 def stock_manager(step: Step, context: ir.Context) -> PassManager:
     def nest(*anchors: str) -> PassManager:
-        text = "".join(f"{anchor}(" for anchor in anchors) + step.text + ")" * len(anchors)
-        return PassManager.parse(text, context)
+        return PassManager.parse(_nested(step.text, anchors), context)
 
     try:
         try:
@@ -115,24 +123,51 @@ def check_pipeline(pipeline: str, context: ir.Context) -> None:
         _prepare(step, context)
 
 
-def allow_deep_expressions() -> None:
-    """Walks of expressions recurse in Python alone, which takes no C stack."""
-    if sys.getrecursionlimit() < _RECURSION_LIMIT:
-        sys.setrecursionlimit(_RECURSION_LIMIT)
+def _run_step(step: Step, run: Callable[[Op], None], module: Op, trusted: bool) -> None:
+    if not (trusted or step.is_ours or step.name in _SAFE_ON_ANY_IR):
+        pipeline = str(stock_manager(step, module.context))
+        faults.rehearse(faults.bytecode_of(module), pipeline, f"`{step.name}` cannot take this IR")
+    try:
+        run(module)
+    except ir.MLIRError as error:
+        if step.is_ours:
+            raise
+        raise Error(f"{from_mlir(error)}\nnote: in the pass `{step.name}`") from None
 
 
+def _fault(exception: Exception, steps: Sequence[Step], given: bytes, context: ir.Context) -> Error:
+    """The error for a fault in the last of `steps`, which began with the IR `given`."""
+    if isinstance(exception, ir.MLIRError):
+        message = f"{from_mlir(exception)}\nnote: the pass `{steps[-1].name}` left invalid IR"
+    else:
+        message = f"{faults.describe_fault(exception)}\nnote: in the pass `{steps[-1].name}`"
+    pipeline = ",".join(_nested(step.text, step.anchors) for step in steps)
+    return Error(f"{message}\n{faults.save_reproducer(given, pipeline, context)}")
+
+
+@deep_recursion()
 def run_pipeline(
-    module: Op, pipeline: str | Sequence[Step], observer: Observer | None = None
+    module: Op,
+    pipeline: str | Sequence[Step],
+    observer: Observer | None = None,
+    *,
+    trusted: bool = False,
 ) -> None:
     """Run the passes on the module op in place, verifying after each.
 
-    A mistake in the pipeline is reported before any pass has run.
+    A mistake in the pipeline is reported before any pass has run. A stock pass may abort on IR
+    that it does not expect, so it is first tried in another process unless the order is `trusted`.
     """
-    allow_deep_expressions()
     steps = parse_pipeline(pipeline) if isinstance(pipeline, str) else pipeline
-    for step, run in [(step, _prepare(step, module.context)) for step in steps]:
+    runs = [_prepare(step, module.context) for step in steps]
+    # Passes work in place, so a reproducer starts from here: one copy serves them all.
+    given = faults.bytecode_of(module) if steps else b""
+    for count, (step, run) in enumerate(zip(steps, runs, strict=True), 1):
         with observer(step, module) if observer else nullcontext():
             try:
-                run(module)
-            except ir.MLIRError as error:
-                raise Error(f"{from_mlir(error)}\nnote: in the pass `{step.name}`") from None
+                _run_step(step, run, module, trusted)
+            except Error:
+                raise
+            except Exception as error:
+                cause = error if os.environ.get("TIRBRIDGE_TRACEBACK") else None
+                raise _fault(error, steps[:count], given, module.context) from cause

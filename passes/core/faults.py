@@ -1,0 +1,69 @@
+"""Faults of the compiler and of MLIR, as errors that the process survives."""
+
+import io
+import os
+import shlex
+import subprocess
+import tempfile
+import traceback
+from pathlib import Path
+
+from mlir import ir
+
+from ...dialect.native import Op, built_file
+from ..errors import Error
+
+_FATAL = ("Assertion", "LLVM ERROR", "UNREACHABLE", "terminate called")
+
+
+def bytecode_of(op: Op) -> bytes:
+    stream = io.BytesIO()
+    op.operation.write_bytecode(stream)
+    return stream.getvalue()
+
+
+def describe_fault(exception: BaseException) -> str:
+    advice = "note: this is a fault in tirbridge; TIRBRIDGE_TRACEBACK=1 shows where"
+    if os.environ.get("TIRBRIDGE_TRACEBACK"):
+        advice = "".join(traceback.format_exception(exception, limit=-100)).rstrip()
+    return f"internal error: {type(exception).__name__}: {exception}\n{advice}"
+
+
+def save_reproducer(bytecode: bytes, pipeline: str, context: ir.Context) -> str:
+    """Write the IR to a new file, and return a note with the command that runs `pipeline` on it."""
+    try:
+        module = ir.Module.parse(bytecode, context)
+        content, suffix = module.operation.get_asm(enable_debug_info=True).encode(), ".mlir"
+    except (ir.MLIRError, UnicodeError):
+        content, suffix = bytecode, ".mlirbc"
+    try:
+        with tempfile.NamedTemporaryFile(prefix="tirbridge-", suffix=suffix, delete=False) as file:
+            file.write(content)
+    except OSError as error:
+        return f"note: the IR could not be saved: {error}"
+    return f"note: to reproduce it: {shlex.join(['tirbridge', 'opt', file.name, '-p', pipeline])}"
+
+
+def rehearse(bytecode: bytes, pipeline: str, subject: str) -> None:
+    """Raise if `mlir-opt` dies of this input and pipeline, as this process then would.
+
+    Ordinary errors are left to the real run, which reports them better.
+    """
+    folders = Path(ir.__file__).parents[:3]
+    tools = (tool for folder in folders if (tool := folder / "bin" / "mlir-opt").exists())
+    if (tool := next(tools, None)) is None:
+        return
+    command = [
+        str(tool),
+        f"--load-dialect-plugin={built_file('sdk/lib/libTIRPlugin.so')}",
+        f"--pass-pipeline={pipeline}",
+        "--allow-unregistered-dialect",
+        "--mlir-disable-threading",
+        "--disable-symbolication",
+    ]
+    run = subprocess.run(command, input=bytecode, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    log = run.stderr.decode(errors="replace").partition("PLEASE submit a bug")[0]
+    if run.returncode < 0 or (run.returncode and "LLVM ERROR" in log):
+        reasons = [line for line in log.splitlines() if any(word in line for word in _FATAL)]
+        reason = reasons[0][-300:] if reasons else f"signal {-run.returncode}"
+        raise Error(f"error: {subject}\nnote: MLIR stops with: {reason}")

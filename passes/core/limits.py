@@ -1,0 +1,95 @@
+"""How large an input may be. MLIR recurses on the C stack, so beyond these it would crash."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
+
+from mlir import ir
+
+from ...dialect.native import Op
+from ..errors import Error, error_at
+
+MAX_NESTING = 1000
+MAX_LOOP_NESTING = 128
+MAX_LANES = 4096
+MAX_PYTHON_FRAMES = 400_000
+TOO_DEEP = f"statements and conditional expressions are nested more than {MAX_NESTING} deep"
+
+_MAX_BRACKETS = MAX_NESTING + 100  # types and attributes nest inside the deepest op
+_LOOPS = frozenset(("tir.for", "tir.while", "scf.for", "scf.while", "affine.for"))
+# The generic form opens a region with `({`, which is one level.
+_BRACKET = re.compile(
+    r'"(?:[^"\\\n]|\\.)*"|//.*|->|[<>]=|(?P<open>\(\{|[{(\[<])|(?P<close>\}\)|[})\]>])'
+)
+
+
+def check_text(text: str) -> None:
+    """Refuse MLIR text that nests too deeply for the parser."""
+    levels: list[str] = []
+    for token in _BRACKET.finditer(text):
+        if token.lastgroup == "open":
+            levels.append(token[0])
+            if len(levels) > _MAX_BRACKETS:
+                line = text.count("\n", 0, token.start()) + 1
+                column = token.start() - text.rfind("\n", 0, token.start())
+                raise Error(f"-:{line}:{column}: error: nested more than {MAX_NESTING} deep")
+        elif token.lastgroup == "close" and levels:
+            opener = levels.pop()
+            if len(opener) > len(token[0]):
+                levels.append("(")
+            elif len(opener) < len(token[0]) and levels:
+                levels.pop()
+
+
+def _check_lanes(op: Op, type_: ir.Type) -> None:
+    if isinstance(type_, ir.VectorType) and (lanes := max(type_.shape, default=1)) > MAX_LANES:
+        raise error_at(op, f"a vector has {lanes} lanes, and the limit is {MAX_LANES}")
+
+
+def check_module(module: Op) -> None:
+    """Refuse a module beyond the limits. It need not be valid, and this does not recurse."""
+    pending = [(module.operation, 0, 0)]
+    while pending:
+        owner, depth, loops = pending.pop()
+        loops += owner.name in _LOOPS
+        if depth > MAX_NESTING:
+            raise error_at(owner, TOO_DEEP)
+        if loops > MAX_LOOP_NESTING:
+            raise error_at(owner, f"loops are nested more than {MAX_LOOP_NESTING} deep")
+        for block in (block for region in owner.regions for block in region.blocks):
+            for op in block.operations:
+                if len(op.regions):
+                    pending.append((op.operation, depth + 1, loops))
+                for type_ in op.results.types:
+                    _check_lanes(op, type_)
+
+
+class _RecursionLimit:
+    """Python's limit is the process's, so it is put back when the last thread is done."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._users = 0
+        self._usual = 0
+
+    @contextmanager
+    def raised(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._usual = sys.getrecursionlimit()
+                sys.setrecursionlimit(max(self._usual, MAX_PYTHON_FRAMES))
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users and sys.getrecursionlimit() == MAX_PYTHON_FRAMES:
+                    sys.setrecursionlimit(self._usual)
+
+
+deep_recursion = _RecursionLimit().raised
+"""A context or a decorator for walks of expressions. Calls from Python to Python take no C stack,
+so such a walk must not recurse through C, as `map`, `functools.cache` and generators do."""
