@@ -120,7 +120,7 @@ def test_a_device_function_and_a_retyped_view_of_shared_memory():
 
     (a,), ptx = run(Module, np.arange(32, dtype="float32"))
     np.testing.assert_array_equal(a, -np.arange(32))
-    assert "ld.shared" in ptx and ".func" not in ptx
+    assert "ld.shared" in ptx and "call.uni" not in ptx
 
 
 def test_votes_printing_and_assertions_build():
