@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..passes.errors import Error
-from .running.arguments import DEFAULT_SIZE
+from ..running.arguments import DEFAULT_SIZE
 
 
 def _setting(text: str) -> tuple[str, str]:

@@ -13,7 +13,7 @@ import numpy as np
 import tvm
 
 from .. import api
-from ..cli.running.trials import Trial, run_trial
+from ..running.trials import Trial, run_trial
 from .report import Build, Timing
 from .subject import Outcome, Subject
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..cli.running.arguments import describe
-from ..cli.running.trials import Trial
+from ..running.arguments import describe
+from ..running.trials import Trial
 from .builds import build_tirbridge, build_tvm
 from .report import DIFFERENT, NOT_CHECKED, Build, Report, Side, Stage
 from .stages import Judge, StageRunner

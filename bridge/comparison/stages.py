@@ -11,7 +11,7 @@ import tvm
 import tvm_ffi
 
 from .. import api
-from ..cli.running.trials import Trial, difference, run_trial
+from ..running.trials import Trial, difference, run_trial
 from .alignment import align
 from .report import DIFFERENT, EQUAL_ON_INPUTS, NOT_CHECKED, STRUCTURALLY_EQUAL, Side, Stage
 from .subject import Outcome, Subject

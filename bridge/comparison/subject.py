@@ -11,14 +11,14 @@ import tvm
 from mlir import ir
 
 from .. import sources
-from ..cli.running.arguments import Argument, choose_function, make_arguments
-from ..cli.running.indexing import index_use
-from ..cli.running.isolation import Crash, Failure, Timeout, isolated
 from ..dialect import native, tir
 from ..passes.core import query
 from ..passes.core.registry import all_passes
 from ..passes.core.target import bind_target, target_of
 from ..passes.errors import Error
+from ..running.arguments import Argument, choose_function, make_arguments
+from ..running.indexing import index_use
+from ..running.isolation import Crash, Failure, Timeout, isolated
 from ..targets import resolve_target
 
 _Result = TypeVar("_Result")

@@ -18,6 +18,9 @@ from ... import api, sources
 from ...files import write_atomically
 from ...passes.core.target import bind_target, target_of
 from ...passes.errors import Error
+from ...running.arguments import choose_function, describe, make_arguments
+from ...running.isolation import Crash, Failure, attempted, isolated
+from ...running.trials import RETURNED, Trial, difference, run_trial
 from ...targets import resolve_target
 from ..failures import as_error
 from ..inputs import add_input_arguments, read_input
@@ -27,9 +30,6 @@ from ..options import (
     add_memory_argument,
     compile_options,
 )
-from ..running.arguments import choose_function, describe, make_arguments
-from ..running.isolation import Crash, Failure, attempted, isolated
-from ..running.trials import RETURNED, Trial, difference, run_trial
 from ..trial_options import add_trial_arguments, load_arrays
 
 

@@ -10,10 +10,10 @@ import numpy as np
 from mlir import ir
 from numpy.typing import NDArray
 
-from ...dialect import native, tir
-from ...dialect.native import Op
-from ...passes.core import query, types
-from ...passes.errors import Error, error_at
+from ..dialect import native, tir
+from ..dialect.native import Op
+from ..passes.core import query, types
+from ..passes.errors import Error, error_at
 from .indexing import index_use
 
 DEFAULT_SIZE = 32

@@ -1,1 +1,0 @@
-"""The parts of `tirbridge run`: making arguments, and calling kernels that may crash."""
