@@ -16,7 +16,7 @@ from . import aliases, bounds
 from .indices import Indices
 from .linear import Atom
 from .presburger import Encoder, NotAffine, conjunction
-from .regions import Access
+from .regions import BoxAccess
 from .scopes import is_shared_by
 
 
@@ -33,7 +33,7 @@ class _Site:
         indices: Indices,
         encoder: Encoder,
         loop: Op,
-        access: Access,
+        access: BoxAccess,
         prefix: str,
         threads: Sequence[Op],
     ) -> None:
@@ -111,7 +111,9 @@ def _cooperating(loop: Op, buffer: Op) -> list[Op]:
     ]
 
 
-def is_private(indices: Indices, loop: Op, buffer: Op, accesses: Sequence[Access]) -> bool | None:
+def is_private(
+    indices: Indices, loop: Op, buffer: Op, accesses: Sequence[BoxAccess]
+) -> bool | None:
     """For a `buffer` definition whose `accesses` are all in `loop`. None means "cannot tell"."""
     if native.find(loop, tir.BreakOp, tir.ContinueOp):
         return None
@@ -131,7 +133,7 @@ def is_private(indices: Indices, loop: Op, buffer: Op, accesses: Sequence[Access
     return verdict
 
 
-def would_race(loop: Op, accesses: Sequence[Access]) -> bool:
+def would_race(loop: Op, accesses: Sequence[BoxAccess]) -> bool:
     """Whether all iterations surely write the same elements, so that they cannot share a buffer."""
     if query.constant(loop.extent) == 1 or native.find(loop, tir.BreakOp, tir.ContinueOp):
         return False
@@ -166,7 +168,12 @@ def would_race(loop: Op, accesses: Sequence[Access]) -> bool:
 
 
 def _is_read_covered(
-    indices: Indices, encoder: Encoder, loop: Op, buffer: Op, read: Access, others: Sequence[Access]
+    indices: Indices,
+    encoder: Encoder,
+    loop: Op,
+    buffer: Op,
+    read: BoxAccess,
+    others: Sequence[BoxAccess],
 ) -> bool | None:
     threads = _cooperating(loop, buffer)
     reader = _Site(indices, encoder, loop, read, "r", threads)

@@ -22,7 +22,7 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Access:
+class BoxAccess:
     """`op` touches elements inside `box`, in which None stands for any index."""
 
     op: Op
@@ -45,12 +45,12 @@ def _span(indices: Indices, index: ir.Value) -> tuple[Span | None, bool]:
     return Span(base + min(reach, 0), base + max(reach, 0)), abs(stride) == 1
 
 
-def access_of(indices: Indices, op: Op) -> Access:
+def access_of(indices: Indices, op: Op) -> BoxAccess:
     """A load or store, in the coordinates of the buffer that it names."""
     spans = [_span(indices, index) for index in op.indices]
     is_store = isinstance(op, tir.StoreOp)
     is_dense = op.mask is None and all(dense for _, dense in spans)
-    return Access(op, tuple(span for span, _ in spans), not is_store, is_store, is_dense)
+    return BoxAccess(op, tuple(span for span, _ in spans), not is_store, is_store, is_dense)
 
 
 def region_box(indices: Indices, region: Op) -> tuple[Span, ...]:
@@ -80,7 +80,7 @@ def _ignores_offset(view: Op) -> bool:
     )
 
 
-def _through_match(indices: Indices, match: Op) -> list[Access] | None:
+def _through_match(indices: Indices, match: Op) -> list[BoxAccess] | None:
     box = region_box(indices, match.source.owner)
     inner = accesses_of(indices, match.result)
     if inner is None:
@@ -88,10 +88,10 @@ def _through_match(indices: Indices, match: Op) -> list[Access] | None:
             return None
         # An intrinsic takes the view's address; only the block's signature says what for.
         reads, writes = _is_listed(match, tir.ReadsOp), _is_listed(match, tir.WritesOp)
-        return [Access(match, box, reads or not writes, writes or not reads, is_dense=writes)]
+        return [BoxAccess(match, box, reads or not writes, writes or not reads, is_dense=writes)]
     leading = len(box) - len(match.shape)
 
-    def shift(access: Access) -> Access:
+    def shift(access: BoxAccess) -> BoxAccess:
         spans = [
             outer if span is None else Span(outer.first + span.first, outer.first + span.last)
             for outer, span in zip(box[leading:], access.box, strict=True)
@@ -102,12 +102,12 @@ def _through_match(indices: Indices, match: Op) -> list[Access] | None:
     return [shift(access) for access in inner]
 
 
-def accesses_of(indices: Indices, buffer: ir.Value) -> list[Access] | None:
+def accesses_of(indices: Indices, buffer: ir.Value) -> list[BoxAccess] | None:
     """All accesses to `buffer`, in its own coordinates and in no set order.
 
     None if its address is taken, as by a `tir.decl_buffer`: then anything may be accessed.
     """
-    found: list[Access] = []
+    found: list[BoxAccess] = []
     for op in query.users(buffer):
         if isinstance(op, (tir.LoadOp, tir.StoreOp)):
             found.append(access_of(indices, op))

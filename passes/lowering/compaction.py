@@ -38,7 +38,7 @@ def _tightest_interval(form: Linear, facts: bounds.Facts) -> Interval:
 
 
 def _windows(
-    indices: Indices, allocation: Op, accesses: Sequence[regions.Access]
+    indices: Indices, allocation: Op, accesses: Sequence[regions.BoxAccess]
 ) -> list[Window | None]:
     """For each axis, the start and extent to keep, or None to keep all of it."""
     owner, buffer = query.parent(allocation), types.Buffer.of(allocation.result)

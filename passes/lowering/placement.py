@@ -41,7 +41,7 @@ def _loops_around_all(allocation: Op, ops: Sequence[Op]) -> list[Op]:
     return loops
 
 
-def _reduces_across(indices: Indices, loops: Sequence[Op], access: regions.Access) -> bool:
+def _reduces_across(indices: Indices, loops: Sequence[Op], access: regions.BoxAccess) -> bool:
     """Whether a block around the access says that it carries values across one of `loops`."""
     variables = {indices.leaf(query.variable(loop)) for loop in loops}
     return any(
