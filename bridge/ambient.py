@@ -6,7 +6,7 @@ from typing import Any
 from .passes.errors import Error
 
 # A reduction across threads is recognized by its plain form, which checks would spoil.
-CHECKS = "tir-lower-cross-thread-reduction,tir-instrument-bound-checkers"
+CHECKS = "tir-fix-vscale,tir-lower-cross-thread-reduction,tir-instrument-bound-checkers"
 _PASSES_FOR_OPTIONS = {
     "tirx.disable_assert": "tir-skip-assert",
     "tirx.instrument_bound_checkers": CHECKS,

@@ -24,6 +24,7 @@ _OPTIMIZER = (
 
 def _gpu_to_lowered() -> list[str]:
     return [
+        "tir-skip-debug-regions",
         "tir-fix-vscale",
         "tir-verify-memory",
         "tir-lower-cross-thread-reduction",
@@ -55,6 +56,7 @@ def to_lowered(target: Target, optimize: bool) -> list[str]:
     if not target.is_cpu:
         return _gpu_to_lowered()
     return [
+        "tir-skip-debug-regions",
         "tir-fix-vscale",
         *(_OPTIMIZER if optimize else []),
         "tir-lower-init-block",

@@ -5,7 +5,6 @@ from contextlib import closing
 from pathlib import Path
 
 from mlir import ir
-from mlir.dialects import llvm
 
 from ..dialect import native, tir
 from ..dialect.native import Op
@@ -44,7 +43,7 @@ def imported_modules(module: Op) -> tuple[bytes, ...]:
 
 
 def _alone(call: Op) -> str:
-    """LLVM IR of a function that makes only this call. Some arguments must stay constants."""
+    """A function that makes only this call. Some arguments must stay constants."""
     with call.context, ir.Location.unknown():
         given = list(dict.fromkeys(call.operands))
         constants = [x for x in given if query.definer(x).operation.name == "llvm.mlir.constant"]
@@ -60,37 +59,38 @@ def _alone(call: Op) -> str:
             mapping = dict(zip(variables, body.arguments, strict=True))
             ops = [*map(query.definer, constants), call]
             build.create("llvm.return", native.clone(ops, mapping, list(call.results))[1])
-        reasons: list[str] = []
+    return str(module.operation.get_asm(assume_verified=True))
 
-        def record(diagnostic: ir.Diagnostic) -> bool:
-            reasons.append(diagnostic.message)
-            return True
 
-        with call.context.attach_diagnostic_handler(record):
-            try:
-                return str(llvm.translate_module_to_llvmir(module.operation))
-            except (ValueError, RuntimeError):
-                reason = next(iter(reasons), "an argument has the wrong type, or is not constant")
-    raise error_at(call, f"LLVM refuses this call of `{call.attributes['intrin'].value}`: {reason}")
+def _reason(error: Error) -> str:
+    """The first line of what a tool said, without its position in the probe."""
+    return str(error).partition("\n")[0].partition("failed: ")[2].rpartition("error: ")[2]
 
 
 def check_intrinsics(module: Op, target: Target) -> None:
-    """Compile each kind of call alone, because LLVM's own errors have no source location."""
+    """Compile each kind of call alone, in child processes.
+
+    The bindings crash where translation fails, and the errors of LLVM have no source location.
+    """
     calls = {_alone(call): call for call in native.find(module, "llvm.call_intrinsic")}
     for text, call in calls.items():
+        name = call.attributes["intrin"].value
+        translator = [toolchain.llvm_tool("mlir-translate"), "--mlir-to-llvmir"]
         with closing(toolchain.CodeGenerator(target)) as generator:
             try:
-                generator.run(text)
+                llvm_ir = toolchain.run_tool(translator, text.encode()).decode()
+            except Error as error:
+                raise error_at(call, f"wrong call of `{name}`: {_reason(error)}") from None
+            try:
+                generator.run(llvm_ir)
             except Error as error:
                 if "bad target" in str(error):
                     raise
-                name, cpu = call.attributes["intrin"].value, target.get("mcpu", "generic")
-                reason = str(error).partition("\n")[0].partition("failed: ")[2]
                 raise error_at(
                     call,
                     f"LLVM cannot compile `{name}` for {toolchain.triple_of(target)} with `mcpu` "
-                    f"{cpu}; the target may lack the instruction",
-                    [(call, reason)],
+                    f"{target.get('mcpu', 'generic')}; the target may lack the instruction",
+                    [(call, _reason(error))],
                 ) from None
 
 

@@ -84,6 +84,12 @@ def _integer(scope: Scope, node: Any) -> ir.Value:
 
 
 def _float(scope: Scope, node: Any) -> ir.Value:
+    dtype = str(node.ty.dtype)
+    is_finite_only = dtype.startswith(("float4_", "float6_"))
+    if (is_finite_only and not math.isfinite(node.value)) or (
+        dtype == "float8_e8m0fnu" and math.copysign(1, node.value) < 0
+    ):
+        raise unsupported(f"{dtype} has no value `{node.value}`")
     value = build.const(node.value, scope.type(node.ty))
     if math.isfinite(node.value) and query.constant(value) != node.value:
         query.definer(value).attributes["literal"] = ir.FloatAttr.get_f64(node.value)
@@ -189,7 +195,9 @@ def _masked_store(scope: Scope, node: Any) -> None:
 def _thread_allreduce(scope: Scope, node: Any) -> ir.Value | None:
     """The operands are a count, the values, a predicate, the destinations and the threads."""
     arguments = list(node.args)
-    count = arguments[0].value
+    count = arguments[0].value if arguments and isinstance(arguments[0], tirx.IntImm) else 0
+    if not 0 < count <= (len(arguments) - 2) // 2:
+        raise unsupported(f"`{node.op.name}` has the wrong arguments")
     destinations = range(count + 2, 2 * count + 2)
     operands = [
         build.address_of(*_element(scope, argument))

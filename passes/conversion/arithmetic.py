@@ -168,6 +168,8 @@ def convert_number(value: ir.Value, source: ir.Type, target: ir.Type) -> ir.Valu
     if value.type == result:
         return value
     if types.is_bool(target):
+        if str(types.scalar_of(source)) == "f8E8M0FNU":
+            return constant(1, result)  # it has no zero
         return compare("une" if types.is_float(source) else "ne", value, 0)
     before, after = types.scalar_of(source).width, types.scalar_of(target).width
     if types.is_integer(source) and types.is_integer(target):
@@ -225,12 +227,18 @@ def _reinterpret(lowering: Lowering, op: Op) -> ir.Value:
 # Vectors
 
 
+def require_fixed_lanes(op: Op) -> None:
+    if op.results[0].type.scalable:
+        raise error_at(op, "this vector is scalable; run `tir-fix-vscale` first")
+
+
 def splat(scalar: ir.Value, type_: ir.Type) -> ir.Value:
     return build.value("vector.broadcast", [scalar], type_)
 
 
 @rule(tir.BroadcastOp)
 def _broadcast(lowering: Lowering, op: Op) -> ir.Value:
+    require_fixed_lanes(op)
     return splat(lowering[op.value], stock_type(op.result.type))
 
 
@@ -242,8 +250,7 @@ def _lane_numbers(count: int, is_float: bool) -> str:
 @rule(tir.RampOp)
 def _ramp(lowering: Lowering, op: Op) -> ir.Value:
     type_ = stock_type(op.result.type)
-    if type_.scalable:
-        raise error_at(op, "scalable vectors are not supported")
+    require_fixed_lanes(op)
     wide = types.like(type_, ir.F32Type.get() if types.is_float(type_) else types.integer(32))
     numbers = _lane_numbers(types.lanes(type_), types.is_float(type_))
     lanes = build.value(

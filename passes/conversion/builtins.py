@@ -7,7 +7,7 @@ from mlir import ir
 from ...dialect.native import Op
 from ..core import build, query, types
 from ..errors import error_at
-from .arithmetic import bitcast, convert_number, splat
+from .arithmetic import bitcast, convert_number, require_fixed_lanes, splat
 from .lowering import Lowering, arith, compare, constant, from_lanes, lanes_of, pointer_type, rule
 from .structs import check_signature
 
@@ -45,6 +45,7 @@ def _lane_mask(lowering: Lowering, op: Op) -> ir.Value:
     is_mask = isinstance(mask, ir.VectorType) and mask.element_type.width == 1
     if not is_mask or [isinstance(x.type, ir.IntegerType) for x in op.args] != [True, True]:
         raise error_at(op, f"`{op.callee.value}` takes two integers, and gives a vector of bool")
+    require_fixed_lanes(op)
     wide = ir.IntegerType.get_unsigned(64)
     base, limit = (
         convert_number(lowering[x], ir.IntegerType.get_unsigned(x.type.width), wide)
