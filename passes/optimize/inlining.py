@@ -65,6 +65,10 @@ def _replacements(run: Run, producer: Stage, readers: list[Stage]) -> list[dict[
     ]
     cost, is_guarded = arithmetic_cost(producer.value), any(n.kind == "choice" for n in nodes)
     is_cheap = cost <= _CHEAP and sum(node.is_access for node in nodes) <= 2
+    # Else each link of a chain of cheap stages would be copied into all that follow.
+    is_cheap = is_cheap and not any(
+        stage.output in producer.sources and not stage.reduction for stage in run.stages
+    )
     count = sum(map(len, uses))
     if count > 1 and not is_cheap:
         # Pieces of the temporary, as after a split, still compute each element once.

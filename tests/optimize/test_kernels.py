@@ -144,3 +144,12 @@ def test_other_processors_get_their_own_vectors(triple, cpu, instruction):
     target = {"kind": "llvm", "mtriple": triple, "mcpu": cpu}
     assembly = tirbridge.compile(_module("dense")[0], target=target).inspect_source("asm")
     assert len(re.findall(instruction, assembly)) >= 12
+
+
+def test_inlining_does_not_copy_a_chain_into_each_reader():
+    chain = source = te.placeholder((16, 33))
+    for _ in range(6):
+        chain = topi.add(chain, source)
+        chain = topi.subtract(chain, topi.sum(chain, 1, keepdims=True))
+    inlined = tirbridge.apply(te.create_prim_func([source, chain]), "tir-auto-inline", "llvm")
+    assert str(inlined).count("tir.sub ") == 6

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ...analysis.linear import Atom
-from .expressions import Node, accesses, axes_in, extent_of, volume
+from .expressions import Node, axes_in, extent_of, volume
 from .runs import Run
 from .stage import Stage, producing
 
@@ -12,7 +12,7 @@ _MIN_ROWS = 8
 _MAX_STAGES = 16
 
 
-def with_epilogue(run: Run, stage: Stage) -> tuple[Stage, Stage] | None:
+def _with_epilogue(run: Run, stage: Stage) -> tuple[Stage, Stage] | None:
     """The only reader of a reduction, and a stage that does the work of both in its place."""
     graph, reduction = run.graph, stage.reduction
     readers = run.private_readers(stage) if reduction else None
@@ -50,7 +50,7 @@ def with_epilogue(run: Run, stage: Stage) -> tuple[Stage, Stage] | None:
 
 def fuse_epilogue(run: Run, stage: Stage) -> Stage:
     """`stage` itself, or what has replaced it and its reader in the run."""
-    if (found := with_epilogue(run, stage)) is None:
+    if (found := _with_epilogue(run, stage)) is None:
         return stage
     reader, fused = found
     run.stages[run.stages.index(reader)] = fused
@@ -88,13 +88,12 @@ def _joint_depth(run: Run, rows: Rows, stage: Stage) -> int:
         if extent_of(own) != extent_of(other):
             depth = stage.axes.index(own)
             break
-    inputs = stage.inputs
     for member in rows.stages:
-        for node in accesses(member.target, *member.expressions):
+        for node in (member.target, *member.inputs):
             if run.may_overlap(stage.output, node.source):
                 return 0
-            shares_data = shares_data or any(node.source == own.source for own in inputs)
-        for node in inputs:
+            shares_data = shares_data or node.source in stage.sources
+        for node in stage.inputs:
             if node.source == member.output:
                 depth = min(depth, _shared_depth(member, stage, node))
             elif run.may_overlap(node.source, member.output):

@@ -14,7 +14,7 @@ from ...analysis.linear import Atom, Linear
 from ...core import build, query, types
 from ...core.attributes import raw_annotations
 from ...lowering.vectorize_lanes import LANE_WISE, forwarded
-from .expressions import Graph, Node, accesses, axes_in, can_trap
+from .expressions import Graph, Node, axes_in, can_trap
 from .stage import Reduction, Stage
 
 Overlap = Callable[[ir.Value, ir.Value], bool]
@@ -198,7 +198,7 @@ class _Reader:
             stage = Stage(block.block_name.value, (self._nest,), axes, target, value)
             stages.append(stage if inits is None else self._reduce(stage, reduced, inits[target]))
         outputs = [stage.output for stage in stages]
-        inputs = {node.source for stage in stages for node in accesses(*stage.expressions)}
+        inputs = {buffer for stage in stages for buffer in stage.sources}
         _require(not any(self._may_overlap(a, b) for a, b in combinations(outputs, 2)))
         _require(not any(self._may_overlap(a, b) for a in outputs for b in inputs))
         return stages

@@ -27,7 +27,7 @@ class Run:
     scope: Op
     may_overlap: Overlap
     stages: list[Stage] = field(default_factory=list)
-    nests: list[Op] = field(default_factory=list)
+    nests: set[Op] = field(default_factory=set)
     replaced: dict[Op, None] = field(default_factory=dict)
     """The nests to erase once the graph is no longer needed."""
 
@@ -52,7 +52,7 @@ class Run:
             return None
         readers = []
         for position, stage in enumerate(self.stages):
-            is_reader = any(node.source == buffer for node in stage.inputs)
+            is_reader = buffer in stage.sources
             if (is_reader and position < place) or (stage.output == buffer and position != place):
                 return None
             if is_reader:
@@ -61,9 +61,8 @@ class Run:
 
     def can_delay(self, stage: Stage, until: Stage) -> bool:
         """Whether the inputs of `stage` are unchanged until the stage `until` has run."""
-        inputs = {node.source for node in stage.inputs}
         later = self.stages[self.stages.index(stage) + 1 : self.stages.index(until) + 1]
-        return not any(self.may_overlap(other.output, read) for other in later for read in inputs)
+        return not any(self.may_overlap(s.output, read) for s in later for read in stage.sources)
 
     def is_alone(self, stage: Stage) -> bool:
         """Whether no other stage shares the nest of `stage`."""
@@ -92,7 +91,7 @@ def runs_in(scope: Op, is_disjoint: bool) -> Iterator[Run]:
         is_nest = isinstance(op, (tir.ForOp, tir.BlockOp))
         if is_nest and (stages := read_stages(graph, op, may_overlap)):
             run.stages.extend(stages)
-            run.nests.append(op)
+            run.nests.add(op)
         elif run.stages and (is_nest or not native.is_effect_free(op)):
             yield run
             run = Run(graph, machine, scope, may_overlap)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from mlir import ir
 
@@ -66,9 +67,14 @@ class Stage:
         inner = [self.reduction.init, self.reduction.term] if self.reduction else []
         return [self.value, *inner]
 
-    @property
+    @cached_property
     def inputs(self) -> list[Node]:
         return accesses(*self.expressions)
+
+    @cached_property
+    def sources(self) -> set[ir.Value]:
+        """The buffers that the stage reads."""
+        return {node.source for node in self.inputs}
 
     def map(self, change: Callable[[Node], Node]) -> "Stage":
         inner = self.reduction
