@@ -90,7 +90,12 @@ def _with_lanes(kind: type) -> Callable[[Scope, Op], Any]:
 
 def _shuffle(scope: Scope, op: Op) -> Any:
     lanes = [tirx.IntImm("int32", lane) for lane in op.lanes]
-    return prim.Shuffle(export_values(scope, op.vectors), lanes)
+    vectors = export_values(scope, op.vectors)
+    # TVM refuses a result with more lanes than the operands have, so add lanes that nothing picks.
+    if (missing := len(lanes) - sum(types.lanes(vector.type) for vector in op.vectors)) > 0:
+        zero = tirx.const(0, types.to_dtype(types.scalar_of(op.result.type)))
+        vectors.append(prim.Broadcast(zero, missing) if missing > 1 else zero)
+    return prim.Shuffle(vectors, lanes)
 
 
 def bind(scope: Scope, op: Op, *, in_expression: bool) -> tuple[Any, Any]:
