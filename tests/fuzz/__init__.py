@@ -1,0 +1,1 @@
+"""Differential fuzzing: random, well-defined TIR programs against their evaluation in NumPy."""

@@ -1,0 +1,204 @@
+"""A function while it is being drawn: its buffers, and random indices and values over them."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import tvm
+from hypothesis import strategies as st
+from tvm.script import tirx as T
+
+from . import terms
+from .terms import Buffer, binary, cast, compare, constant
+
+DTYPES = ("int32", "float32", "float32", "int64", "float64", "float16", *terms.WRAPPING)
+SIZES = (4, 1, 2, 3, 5, 6, 7, 8, 12, 16, 17, 24, 33)
+SYMBOL_VALUES = (5, 1, 2, 8, 13, 19)
+
+
+@dataclass
+class Program:
+    script: str
+    calls: list = field(repr=False)
+    """Pairs of arguments and of what NumPy makes of them."""
+    trace: str = ""
+    """The schedule that was applied to the script."""
+    is_gpu: bool = False
+    module: tvm.IRModule = field(default=None, repr=False)
+
+    def __post_init__(self):
+        if self.module is None:
+            self.module = tvm.IRModule({"main": tvm.script.from_source(self.script, {"T": T})})
+
+    def __str__(self):
+        return f"{self.script}\n{self.trace}"
+
+
+class Chooser:
+    """Hypothesis shrinks each choice towards the first option, and towards False."""
+
+    def __init__(self, draw):
+        self.draw = draw
+
+    def number(self, low, high):
+        return self.draw(st.integers(low, high))
+
+    def pick(self, options):
+        return options[self.number(0, len(options) - 1)]
+
+    def one_in(self, count):
+        return self.number(1, count) == count
+
+    def shuffled(self, items):
+        return self.draw(st.permutations(items))
+
+
+class Draft(Chooser):
+    def __init__(self, draw):
+        super().__init__(draw)
+        self.index_type = self.pick(("int32", "int64"))
+        self.symbols, self.parameters, self.temporaries = [], [], []
+        self.lines, self.steps = [], []
+        """The body, and the functions that do the same to a dictionary of arrays."""
+        self.has_views, self._names = False, 0
+
+    def name(self, prefix):
+        self._names += 1
+        return f"{prefix}{self._names}"
+
+    def index_constant(self, number):
+        return constant(number, self.index_type)
+
+    def size(self, sizes=SIZES):
+        return self.index_constant(self.pick(sizes))
+
+    def symbol(self):
+        self.symbols.append(terms.variable(self.name("n"), self.index_type, max(SYMBOL_VALUES)))
+        return self.symbols[-1]
+
+    def parameter(self, shape, dtype, bound=terms.SMALL):
+        self.parameters.append(Buffer(self.name("A"), tuple(shape), dtype, bound))
+        return self.parameters[-1]
+
+    def view(self, base):
+        """A declaration over part of `base`, in another shape and perhaps another dtype."""
+        dtype = self.pick(("uint8", "int8")) if base.dtype in terms.WRAPPING else base.dtype
+        dtype = dtype if self.one_in(2) else base.dtype
+        count = math.prod(extent.bound for extent in base.shape)
+        count = count * np.dtype(base.dtype).itemsize // np.dtype(dtype).itemsize
+        offset = self.number(0, min(count - 1, 5))
+        columns = min(self.pick(SIZES), count - offset)
+        sizes = self.pick(([min((count - offset) // columns, 40), columns], [count - offset]))
+        shape = tuple(map(self.index_constant, sizes))
+        view = replace(base, name=self.name("V"), shape=shape, dtype=dtype)
+        self.lines.append(
+            f"{view.name} = T.decl_buffer({view.type_text}, data={base.name}.data, "
+            f"elem_offset={self.index_constant(offset).text})"
+        )
+
+        def declare(env):
+            flat = env[base.name].reshape(-1).view(dtype)
+            env[view.name] = flat[offset : offset + math.prod(sizes)].reshape(sizes)
+
+        self.steps.append(declare)
+        self.has_views = True
+        return view
+
+    def position(self, axes):
+        """An integer of either sign. `axes` are pairs of a variable and its extent."""
+        result = self.pick(axes)[0]
+        for _ in range(self.number(0, 3)):
+            operator = self.pick(("+", "-", "*", "//", "%", "truncmod"))
+            if operator in "+-" and self.one_in(2):
+                result = binary(operator, result, self.pick(axes)[0])
+            else:
+                result = binary(operator, result, self.pick((2, 1, 3, 4, 8, 5, -2, -3)))
+        return result
+
+    def index(self, axes, extent):
+        """An index that is always within `extent`."""
+        fitting = [axis for axis, size in axes if size.text == extent.text]
+        last = binary("-", extent, 1)
+        if fitting and not self.one_in(4):
+            axis = self.pick(fitting)
+            forms = [binary("-", last, axis), binary("//", axis, 2), binary("%", axis, 4)]
+            return self.pick(forms) if self.one_in(4) else axis
+        if self.one_in(3):
+            return binary("max", binary("min", self.position(axes), last), 0)
+        return binary("%", self.position(axes), extent)
+
+    def load(self, buffer, axes):
+        indices = [self.index(axes, extent) for extent in buffer.shape]
+        if not self.one_in(4):
+            return buffer.at(indices)
+        which = self.number(0, len(indices) - 1)
+        index = indices[which] = binary("+", indices[which], self.pick((-1, 1, -2, 3)))
+        above = compare("<=", self.index_constant(0), index)
+        inside = terms.logical("And", above, compare("<", index, buffer.shape[which]))
+        padding = constant(self.number(0, 2), buffer.dtype)
+        return terms.choice("if_then_else", inside, buffer.at(indices, guarded=True), padding)
+
+    def condition(self, axes, buffers):
+        operator = self.pick(list(terms.COMPARISONS))
+        a = self.load(self.pick(buffers), axes) if self.one_in(3) else self.position(axes)
+        result = compare(operator, a, constant(self.number(0, 5), a.dtype))
+        if self.one_in(4):
+            return terms.logical(self.pick(("And", "Or")), result, self.condition(axes, buffers))
+        return result
+
+    def value(self, dtype, axes, buffers, depth):
+        kind = self.pick(("load", "binary", "binary", "constant", "choice", "position", "cast"))
+        if depth == 0 or kind == "load":
+            return cast(self.load(self.pick(buffers), axes), dtype)
+        if kind == "position":
+            return cast(self.position(axes), dtype)
+        if kind == "cast":
+            return cast(self.value(self.pick(DTYPES), axes, buffers, depth - 1), dtype)
+        a = self.value(dtype, axes, buffers, depth - 1)
+        is_float = dtype.startswith("float")
+        if kind == "constant":
+            operators = ("+", "*", "max") if is_float else ("+", "*", "//", "%", ">>", "truncmod")
+            return combine(self.pick(operators), a, constant(self.number(1, 7), dtype))
+        b = self.value(dtype, axes, buffers, depth - 1)
+        if kind == "choice":
+            form = self.pick(("if_then_else", "Select"))
+            return terms.choice(form, self.condition(axes, buffers), a, b)
+        return combine(self.pick(("+", "-", "*", "min", "max", *("" if is_float else "&|^"))), a, b)
+
+    def finish(self):
+        header = [f"{symbol.text} = T.{symbol.dtype}()" for symbol in self.symbols]
+        if not self.one_in(4):
+            header.insert(0, 'T.func_attr({"tirx.noalias": True})')
+        for buffer in self.parameters:
+            handle = buffer.name.lower()
+            header.append(f"{buffer.name} = T.match_buffer({handle}, {buffer.type_text})")
+        for buffer in self.temporaries:
+            header.append(f"{buffer.name} = T.sblock_alloc_buffer({buffer.type_text})")
+        handles = ", ".join(f"{buffer.name.lower()}: T.handle" for buffer in self.parameters)
+        lines = ["@T.prim_func(s_tir=True)", f"def main({handles}):", *indent(header + self.lines)]
+        calls = [self._call(seed) for seed in range(3 if self.symbols else 1)]
+        return Program("\n".join(lines) + "\n", calls)
+
+    def _call(self, seed):
+        rng = np.random.default_rng(seed)
+        env = {symbol.text: self.pick(SYMBOL_VALUES) for symbol in self.symbols}
+        for buffer in (*self.parameters, *self.temporaries):
+            limit = 2**32 if buffer.dtype in terms.WRAPPING else terms.SMALL
+            numbers = rng.integers(-limit, limit + 1, buffer.sizes(env))
+            env[buffer.name] = numbers.astype(buffer.dtype)
+        arguments = [env[buffer.name].copy() for buffer in self.parameters]
+        with np.errstate(over="ignore"):
+            for step in self.steps:
+                step(env)
+        return arguments, [env[buffer.name] for buffer in self.parameters]
+
+
+def combine(operator, a, b):
+    result = binary(operator, a, b)
+    if terms.is_exact(result.dtype, result.bound):
+        return result
+    return binary(operator, terms.small(a), terms.small(b))
+
+
+def indent(lines):
+    return [f"    {line}" for line in lines]

@@ -1,0 +1,27 @@
+"""Programs on which the fuzzer found a fault, reduced."""
+
+import numpy as np
+import tvm
+
+import tirbridge
+from harness.guarded import GuardedKernel
+
+
+def test_export_of_a_shuffle_that_adds_lanes():
+    module = tirbridge.to_tir("""
+    !A = !tir.buffer<8xi32>
+    tir.func @main(%a: !tir.tensor) {
+      %c0 = tir.constant 0 : i32
+      %c1 = tir.constant 1 : i32
+      %c8 = tir.constant 8 : i32
+      %A = tir.match_buffer %a shape[%c8] : !tir.tensor -> !A
+      %first = tir.ramp %c0, %c1 : vector<2xi32>
+      %all = tir.ramp %c0, %c1 : vector<8xi32>
+      %pair = tir.load %A[%first : vector<2xi32>] : !A, vector<2xi32>
+      %wide = tir.shuffle %pair [1, 0, 0, 1, 1, 1, 0, 0] : (vector<2xi32>) -> vector<8xi32>
+      tir.store %wide, %A[%all : vector<8xi32>] : !A, vector<8xi32>
+    }""")
+    for compiler in (tirbridge, tvm):
+        array = np.arange(5, 13, dtype="int32")
+        GuardedKernel(compiler.compile(module, target="llvm"))(array)
+        assert array.tolist() == [6, 5, 5, 6, 6, 6, 5, 5]
