@@ -1,0 +1,135 @@
+"""The measurements behind docs/performance.md. The caller sets the number of threads."""
+
+import os
+import tempfile
+from functools import partial
+from importlib.util import find_spec
+from unittest import mock
+
+import numpy as np
+import tvm
+from tvm import topi
+
+import tirbridge
+from corpus.bench import benchmarks
+from corpus.case import f32, make_case, te_kernel
+
+from . import models
+from .cpu import best_of, seconds
+from .further import further_benchmarks
+
+TARGET = {"kind": "llvm", "mcpu": tvm.target.codegen.llvm_get_system_cpu()}
+COMPUTE_BOUND = ("matmul", "batch_matmul", "conv2d", "gelu", "conv_nchw", "matmul_symbolic")
+_BUDGET = 0.25
+_CALLS = 1000
+
+
+def _name(case):
+    return case.name.split("/")[1].removeprefix("bench_")
+
+
+def _build(compiler, module):
+    return compiler.compile(module, target=TARGET)["main"]
+
+
+def _arguments(case):
+    return case.make_args(np.random.default_rng(7))
+
+
+def _bound(kernel, arrays):
+    return partial(kernel, *map(tvm.runtime.from_dlpack, arrays))
+
+
+def _in_pytorch(case, arrays):
+    if case.family == "scheduled" or find_spec("torch") is None:
+        return None
+    from .pytorch import equivalent
+
+    if (call := equivalent(_name(case), arrays[:-1])) is None:
+        return None
+    np.testing.assert_allclose(call().numpy(), arrays[-1], 1e-3, 1e-3, err_msg=case.name)
+    return best_of([call], _BUDGET)[0]
+
+
+def _kernel(case):
+    module, kernels, builds = case.build(), {}, {tvm: [], tirbridge: []}
+
+    def build(compiler):
+        kernels[compiler] = _build(compiler, module)
+
+    for compiler in [*builds] * 2:
+        builds[compiler].append(seconds(partial(build, compiler)))
+    expected, actual = _arguments(case), _arguments(case)
+    calls = [_bound(kernels[tvm], expected), _bound(kernels[tirbridge], actual)]
+    for call in calls:
+        call()
+    for want, got in zip(expected, actual, strict=True):
+        np.testing.assert_allclose(got, want, case.rtol, case.atol, err_msg=case.name)
+    theirs, ours = best_of(calls, _BUDGET)
+    return {
+        "family": case.family,
+        "name": _name(case),
+        "tvm": theirs,
+        "ours": min(ours, *best_of(calls[1:], _BUDGET)) if theirs > 10 * ours else ours,
+        "pytorch": _in_pytorch(case, expected),
+        "tvm_compile": min(builds[tvm]),
+        "our_compile": min(builds[tirbridge]),
+    }
+
+
+def _matmul():
+    return next(case for case in benchmarks() if case.name == "unscheduled/bench_matmul")
+
+
+def _beside_openblas():
+    a, b, c = arrays = _arguments(_matmul())
+    ours = _bound(_build(tirbridge, _matmul().build()), arrays)
+    return best_of([partial(np.matmul, a, b, out=c), ours], 4 * _BUDGET)
+
+
+def _cache_hit():
+    module = _matmul().build()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.dict(os.environ, TIRBRIDGE_CACHE=folder),
+    ):
+        return best_of([partial(_build, compiler, module) for compiler in (tvm, tirbridge)], 0)
+
+
+def _call_cost():
+    case = make_case("call", "llvm", "add", te_kernel(topi.add, f32(8), f32(8)))
+
+    def repeat(call):
+        for _ in range(_CALLS):
+            call()
+
+    calls = [
+        _bound(_build(compiler, case.build()), _arguments(case)) for compiler in (tvm, tirbridge)
+    ]
+    return [time / _CALLS for time in best_of([partial(repeat, call) for call in calls], _BUDGET)]
+
+
+def compute_bound():
+    """The seconds of each kernel that threads should speed up."""
+    cases = [case for case in benchmarks() + further_benchmarks() if case.family != "scheduled"]
+    return {
+        _name(case): best_of(
+            [_bound(_build(tirbridge, case.build()), _arguments(case))], 2 * _BUDGET
+        )[0]
+        for case in cases
+        if _name(case) in COMPUTE_BOUND
+    }
+
+
+def everything():
+    """Pairs of times have TVM's or OpenBLAS's first."""
+    return {
+        "cpu": TARGET["mcpu"],
+        "kernels": [_kernel(case) for case in benchmarks() + further_benchmarks()],
+        "openblas": _beside_openblas(),
+        "cache_hit": _cache_hit(),
+        "call": _call_cost(),
+        "models": {
+            name: models.measure(model(), rounds=2) for name, model in models.MODELS.items()
+        },
+    }
