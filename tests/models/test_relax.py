@@ -76,7 +76,7 @@ class WithOddKernel:
     @T.prim_func(s_tir=True)
     def odd(A: T.Buffer((4,), "float32"), B: T.Buffer((4,), "float32")):
         for i in range(4):
-            B[i] = A[i] + T.float32(1)
+            B[i] = T.Cast("float32", T.Cast("int32", T.Cast("int128", A[i]))) + T.float32(1)
 
     @R.function
     def main(x: R.Tensor((4,), "float32")):
@@ -84,25 +84,12 @@ class WithOddKernel:
         return R.multiply(y, y)
 
 
-@pytest.fixture
-def refuses_odd(monkeypatch):
-    """Stands for any construct that TVM compiles and we do not."""
-    load = tirbridge.sources.load
-
-    def picky(module):
-        if any(var.name_hint == "odd" for var in module.get_global_vars()):
-            raise tirbridge.Error("error: too odd")
-        return load(module)
-
-    monkeypatch.setattr(tirbridge.sources, "load", picky)
-
-
-def test_unsupported_kernel_is_named(refuses_odd):
-    with pytest.raises(tirbridge.Error, match=r"too odd\nnote: in the kernel `odd`"):
+def test_unsupported_kernel_is_named():
+    with pytest.raises(tirbridge.Error, match=r"int128.*\nnote: in the kernel `odd`"):
         tirbridge.compile(WithOddKernel)
 
 
-def test_fallback_is_reported(refuses_odd):
+def test_fallback_is_reported():
     with pytest.warns(UserWarning, match="TVM compiles `odd`") as warned:
         executable = tirbridge.compile(WithOddKernel, fallback=True)
     assert len(warned) == 1
