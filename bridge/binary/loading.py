@@ -65,7 +65,7 @@ class _WithCode:
 
 
 @cache
-def _module_class(base: type) -> Any:
+def _module_class(base: Any) -> Any:
     methods = {name: member for name, member in vars(_WithCode).items() if callable(member)}
     return type(base)("Module", (base,), methods)
 
@@ -77,7 +77,7 @@ def with_code(module: Any, code: Code) -> Any:
 
         kind = _module_class(tvm.runtime.Module)
     else:
-        kind = _module_class(type(module))
+        kind = _module_class(module.__class__)
     wrapped = kind.__new__(kind)
     wrapped.__move_handle_from__(module)
     wrapped._code = code
