@@ -1,5 +1,6 @@
 """Anything that the API takes as `source`, as an MLIR module that may be changed."""
 
+from codecs import BOM_UTF8
 from typing import Any
 
 from mlir import ir
@@ -19,7 +20,7 @@ def new_context() -> ir.Context:
     return dialect.register(context)
 
 
-def _read(content: str | bytes, context: ir.Context | None) -> ir.Module:
+def _read(content: bytes, context: ir.Context | None) -> ir.Module:
     try:
         return ir.Module.parse(content, dialect.register(context) if context else new_context())
     except ir.MLIRError as error:
@@ -28,14 +29,16 @@ def _read(content: str | bytes, context: ir.Context | None) -> ir.Module:
 
 def parse(text: str | bytes, context: ir.Context | None = None) -> ir.Module:
     """Read MLIR text or bytecode."""
-    if isinstance(text, bytes) and text.startswith(BYTECODE_MAGIC):
+    content = text.encode(errors="replace") if isinstance(text, str) else text
+    content = content.removeprefix(BOM_UTF8)
+    if content.startswith(BYTECODE_MAGIC):
         # MLIR's reader trusts its input, and asserts on much that is damaged.
-        faults.rehearse(text, "builtin.module()", "the bytecode is damaged")
-    elif isinstance(text, bytes):
-        limits.check_text(text.decode(errors="replace"))
+        faults.rehearse(content, "builtin.module()", "the bytecode is damaged")
     else:
-        limits.check_text(text := text.removeprefix("\ufeff"))
-    module = _read(text, context)
+        limits.check_text(text := content.decode(errors="replace"))
+        if limits.may_nest_unseen(text):
+            faults.rehearse(content, "builtin.module()", "MLIR cannot read this text")
+    module = _read(content, context)
     limits.check_module(module.operation)
     return module
 

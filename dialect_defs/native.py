@@ -46,6 +46,11 @@ _only_reads = _function(_library, "tirOnlyReads", c_bool, _P)
 _share_constants = _function(_library, "tirShareConstants", None, _P)
 _tidy = _function(_library, "tirTidy", None, _P)
 _set_operands = _function(_library, "mlirOperationSetOperands", None, _P, _N, _P)
+_translate = _function(_library, "mlirTranslateModuleToLLVMIR", _P, _P, _P)
+_new_llvm_context = _function(_library, "LLVMContextCreate", _P)
+_free_llvm_context = _function(_library, "LLVMContextDispose", None, _P)
+_print_llvm = _function(_library, "LLVMPrintModuleToString", _P, _P)
+_free_llvm_text = _function(_library, "LLVMDisposeMessage", None, _P)
 
 Op = Any
 """An operation or a view of one. The generated views have no static types."""
@@ -151,3 +156,16 @@ def tidy(root: Op) -> None:
     Unlike stock `cse`, this keeps unused declarations and allocations.
     """
     _tidy(_op(root))
+
+
+def translate_to_llvm(module: Op) -> str | None:
+    """LLVM IR, or None after a diagnostic. The bindings' own function crashes in that case."""
+    context = _new_llvm_context()  # which owns the LLVM module
+    try:
+        if not (translated := _translate(_op(module), context)):
+            return None
+        text = ctypes.string_at(address := _print_llvm(translated))
+        _free_llvm_text(address)
+        return text.decode()
+    finally:
+        _free_llvm_context(context)

@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from threading import Semaphore
 
 from mlir import ir
-from mlir.dialects import llvm
 
 from ..passes import pipelines
 from ..passes.core.target import Target
 from . import cache, cuda, emulation, foreign, toolchain
 from .splitting import split
+from .translation import translate
 
 Progress = Callable[[int, int], object]
 """Is told how many parts are under way or done, and how many there are."""
@@ -78,7 +78,7 @@ def _lower(module: ir.Module, options: Options) -> Part:
     if ptx := cuda.embed_kernels(module.operation):
         sources["ptx"] = ptx
     foreign.check_intrinsics(module.operation, target.host)
-    text = str(llvm.translate_module_to_llvmir(module.operation))
+    text = translate(module.operation)
     text = sources["ll"] = foreign.link_imports(text, options.imports)
     runtimes = [*emulation.runtime_objects(text), *cuda.runtime_objects(text, target.host)]
     return Part(sources, runtimes)

@@ -18,6 +18,17 @@ from .bounds import is_nonnegative
 from .linear import UNBOUNDED, Atom, Interval, Linear
 
 _MAX_PRODUCT_TERMS = 16
+_MAX_HEIGHT, _MAX_SIZE = 32, 1024
+
+
+def _measure(lhs: Linear, rhs: Linear) -> tuple[int, int]:
+    """The height and the size of an atom with these operands."""
+    height = size = 0
+    for atom in (*lhs.terms, *rhs.terms):
+        size += atom.size
+        if atom.height > height:
+            height = atom.height
+    return height + 1, size + 1
 
 
 class Indices:
@@ -124,6 +135,9 @@ class Indices:
         if name not in _BINARY:
             return None
         lhs, rhs = self.of(op.operands[0]), self.of(op.operands[1])
+        height, size = _measure(lhs, rhs)
+        if height > _MAX_HEIGHT or size > _MAX_SIZE:
+            return None  # Forms that grow without bound would make a long chain quadratic.
         if name in ("shl", "shr"):
             bits = rhs.as_constant
             if bits is None or not 0 <= bits < 31:
@@ -154,6 +168,7 @@ class Indices:
             leaves = lhs.leaves | rhs.leaves
             rank = (max((leaf.rank[0] for leaf in leaves), default=0), -1 - len(self._atoms))
             atom = self._atoms[kind, lhs, rhs] = Atom(kind, (lhs, rhs), None, leaves, rank, bounds)
+            atom.height, atom.size = _measure(lhs, rhs)
         return Linear.of(atom)
 
     def _product(self, lhs: Linear, rhs: Linear) -> Linear:

@@ -28,6 +28,9 @@ class Atom:
     bounds: Interval = UNBOUNDED
     limits: tuple["Linear", "Linear"] | None = None
     """For a loop or thread variable: its first value, and a bound on its last."""
+    height: int = 1
+    size: int = 1
+    """How many atoms it holds if written out as a tree, itself included."""
 
     def __repr__(self) -> str:
         return f"{self.kind}{self.operands}" if self.operands else str(self.value.get_name())

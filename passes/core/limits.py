@@ -19,6 +19,8 @@ TOO_DEEP = f"statements and conditional expressions are nested more than {MAX_NE
 
 _MAX_BRACKETS = MAX_NESTING + 100  # types and attributes nest inside the deepest op
 _LOOPS = frozenset(("tir.for", "tir.while", "scf.for", "scf.while", "affine.for"))
+_HARMLESS_LENGTH = 16_000
+_UNBRACKETED = re.compile(r"affine[._]|[#!][\w.$-]+\s*=")
 # The generic form opens a region with `({`, which is one level.
 _BRACKET = re.compile(
     r'"(?:[^"\\\n]|\\.)*"|//.*|->|[<>]=|(?P<open>\(\{|[{(\[<])|(?P<close>\}\)|[})\]>])'
@@ -43,9 +45,24 @@ def check_text(text: str) -> None:
                 levels.pop()
 
 
+def may_nest_unseen(text: str) -> bool:
+    """Aliases and affine expressions nest without brackets, but it takes a long text to harm."""
+    return len(text) > _HARMLESS_LENGTH and bool(_UNBRACKETED.search(text))
+
+
 def _check_lanes(op: Op, type_: ir.Type) -> None:
     if isinstance(type_, ir.VectorType) and (lanes := max(type_.shape, default=1)) > MAX_LANES:
         raise error_at(op, f"a vector has {lanes} lanes, and the limit is {MAX_LANES}")
+
+
+def _check_name(op: Op) -> None:
+    """LLVM aborts on a null byte, and the bindings cannot read what is not UTF-8."""
+    names = [op.attributes.get("sym_name")]
+    if isinstance(fields := op.attributes.get("attrs"), ir.DictAttr) and "global_symbol" in fields:
+        names.append(fields["global_symbol"])
+    for raw in (name.value_bytes for name in names if isinstance(name, ir.StringAttr)):
+        if b"\0" in raw or raw.decode(errors="replace").encode() != raw:
+            raise error_at(op, f"the name {raw!r} must be UTF-8 without null bytes")
 
 
 def check_module(module: Op) -> None:
@@ -61,6 +78,8 @@ def check_module(module: Op) -> None:
         for block in (block for region in owner.regions for block in region.blocks):
             for op in block.operations:
                 if len(op.regions):
+                    if "sym_name" in op.attributes:
+                        _check_name(op)
                     pending.append((op.operation, depth + 1, loops))
                 for type_ in op.results.types:
                     _check_lanes(op, type_)

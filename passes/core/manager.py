@@ -13,6 +13,7 @@ from mlir.passmanager import PassManager
 from ...dialect.native import Op
 from ..errors import Error, from_mlir
 from . import faults
+from .diagnostics import raising_errors
 from .limits import deep_recursion
 from .registry import all_passes
 
@@ -124,15 +125,13 @@ def check_pipeline(pipeline: str, context: ir.Context) -> None:
 
 
 def _run_step(step: Step, run: Callable[[Op], None], module: Op, trusted: bool) -> None:
-    if not (trusted or step.is_ours or step.name in _SAFE_ON_ANY_IR):
+    if step.is_ours:
+        return run(module)
+    if not trusted and step.name not in _SAFE_ON_ANY_IR:
         pipeline = str(stock_manager(step, module.context))
         faults.rehearse(faults.bytecode_of(module), pipeline, f"`{step.name}` cannot take this IR")
-    try:
+    with raising_errors(module.context, f"note: in the pass `{step.name}`"):
         run(module)
-    except ir.MLIRError as error:
-        if step.is_ours:
-            raise
-        raise Error(f"{from_mlir(error)}\nnote: in the pass `{step.name}`") from None
 
 
 def _fault(exception: Exception, steps: Sequence[Step], given: bytes, context: ir.Context) -> Error:

@@ -8,6 +8,7 @@ from mlir import ir
 
 from ...dialect import tir
 from ...dialect.native import Op
+from ..errors import Error
 from . import attributes, query
 
 
@@ -29,7 +30,9 @@ class Target:
     def host(self) -> "Target":
         """The target of the code that is called from outside."""
         if "host" in self.fields:
-            return Target(self.fields["host"])
+            if not isinstance(host := self.fields["host"], Mapping):
+                raise Error(f"error: bad target: its host must be a target, not `{host}`")
+            return Target(host)
         return self if self.is_cpu else DEFAULT_TARGET
 
     def get(self, key: str, default: Any = None) -> Any:
