@@ -58,7 +58,7 @@ def _table(header, rows, numbers=True):
 
 
 def _ms(seconds):
-    return "" if seconds is None else f"{seconds * 1e3:.3g}"
+    return "" if seconds is None else f"{seconds * 1e3:{'.3g' if seconds < 0.1 else '.0f'}}"
 
 
 def _times(ratio):
