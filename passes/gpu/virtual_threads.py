@@ -11,11 +11,11 @@ from ...dialect import native, tir
 from ...dialect.native import Op
 from ..core import build, query
 from ..core.registry import pattern_pass
-from ..core.rewriting import NO_MATCH, Patterns, erase, inline
+from ..core.rewriting import NO_MATCH, REWRITTEN, Patterns, erase, inline
 from ..errors import error_at
 from . import kernels
 from .divergence import CALLS, Divergence
-from .thread_binding import launch_bound_loop
+from .thread_binding import launch_bound_loop, unify
 
 _MAX_COPIES = 256
 
@@ -72,11 +72,23 @@ class _Interleaver:
         run.clear()
 
 
+def _lift_real_threads(function: Op, rewriter: PatternRewriter) -> bool:
+    """A schedule binds `vthread` outside `threadIdx`, but it is each real thread that repeats."""
+    for kernel in kernels.kernels(function):
+        for launch in kernels.launches(kernel):
+            if any(
+                kernels.is_virtual(query.thread_axis(op) or "") for op in query.ancestors(launch)
+            ):
+                unify(kernel)
+                break
+    return REWRITTEN
+
+
 def inject(launch: Op, rewriter: PatternRewriter) -> bool:
     if not kernels.is_virtual(launch.thread.value):
         return NO_MATCH
     if inner := kernels.launches(launch):
-        raise error_at(inner[0], "run `tir-unify-thread-binding` before injecting virtual threads")
+        raise error_at(inner[0], f"`{inner[0].thread.value}` needs a GPU target")
     count = query.constant(launch.extent)
     if count is not None and 0 < count <= _MAX_COPIES and not native.find(launch, tir.ReturnOp):
         _Interleaver(launch, count).run(launch)
@@ -94,4 +106,8 @@ def inject_virtual_thread() -> list[Patterns]:
     own copy of the buffers that it allocates and writes. An axis whose extent is symbolic, or over
     256, becomes a serial loop.
     """
-    return [{tir.ForOp: launch_bound_loop}, {tir.LaunchThreadOp: inject}]
+    return [
+        {tir.ForOp: launch_bound_loop},
+        {tir.FuncOp: _lift_real_threads},
+        {tir.LaunchThreadOp: inject},
+    ]

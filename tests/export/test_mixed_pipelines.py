@@ -11,6 +11,7 @@ from tvm.script import tirx as T
 import corpus
 import tirbridge
 from corpus import networks
+from corpus.case import CUDA_TARGET
 from harness.checks import assert_matches_reference
 from tirbridge.passes.core.registry import all_passes
 
@@ -68,6 +69,51 @@ def test_all_passes_in_the_place_of_tvms(monkeypatch, case):
         kernel = tvm.compile(source, target="llvm")
     assert runs["tir-flatten-buffer"] and runs["tir-lower-tvm-builtin"]
     assert_matches_reference(case, kernel)
+
+
+def lower_with_tvm_for_cuda(monkeypatch, case, passes):
+    """TVM's CUDA source with `passes` in place of its own, and its last program with buffers."""
+    source, programs = case.build(), []
+    make_packed_api = tirx.transform.MakePackedAPI()
+
+    @tvm.transform.module_pass(opt_level=0)
+    def recorded(module, context):
+        programs.append(module.clone())
+        return make_packed_api(module)
+
+    with monkeypatch.context() as patch:
+        runs = [substitute(patch, ours) for ours in passes]
+        patch.setattr(tirx.transform, "MakePackedAPI", lambda: recorded)
+        built = tvm.compile(source, target=CUDA_TARGET)
+    assert all(runs)
+    return built.mod.imports[0].inspect_source(), programs[0]
+
+
+GPU_PASSES = {
+    "tir-unify-thread-binding": "gpu/shared_halo",
+    "tir-inject-virtual-thread": "gpu/vthread",
+    "tir-lower-cross-thread-reduction": "gpu/cross_thread_argmax",
+    "tir-lower-thread-allreduce": "gpu/cross_thread_128",
+    "tir-thread-sync": "gpu/shared_halo",
+    "tir-merge-shared-memory-allocations": "gpu/shared_dyn_vector",
+    "tir-split-host-device": "gpu/shared_dyn_vector",
+    "tir-verify-memory": "gpu/vector_loads",
+}
+
+
+@pytest.mark.parametrize(
+    "passes, name",
+    [
+        *(pytest.param([ours], name, id=ours) for ours, name in GPU_PASSES.items()),
+        pytest.param([*GPU_PASSES, "tir-lower-warp-memory"], "gpu/cross_thread_48", id="all"),
+    ],
+)
+def test_gpu_passes_in_the_place_of_tvms(monkeypatch, passes, name):
+    cuda, program = lower_with_tvm_for_cuda(monkeypatch, CASES[name], passes)
+    assert "__global__" in cuda
+    if "tir-thread-sync" in passes:  # the emulated build would add a barrier that TVM's lacks
+        assert "__syncthreads" in cuda
+    assert_matches_reference(CASES[name], tirbridge.compile(program, CUDA_TARGET, emulate=True))
 
 
 def test_relax_functions_stay_and_still_find_their_kernels():

@@ -38,3 +38,17 @@ tir.func @symbolic_extent_is_a_loop(%n: i32) {
     tir.call_extern "use"(%v) : (i32) -> ()
   }
 }
+
+// CHECK-LABEL: @real_threads_move_outside
+// CHECK:       tir.launch_thread "threadIdx.x" %[[TX:[^ ]+]] extent
+// CHECK-NOT:   tir.launch_thread
+// CHECK:       tir.call_extern "use"(%c0{{.*}}, %[[TX]])
+// CHECK-NEXT:  tir.call_extern "use"(%c1{{.*}}, %[[TX]])
+tir.func @real_threads_move_outside() {
+  %c2 = tir.constant 2 : i32
+  tir.launch_thread "vthread.x" %v extent %c2 {
+    tir.launch_thread "threadIdx.x" %tx extent %c2 {
+      tir.call_extern "use"(%v, %tx) : (i32, i32) -> ()
+    }
+  }
+}
