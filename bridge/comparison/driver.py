@@ -49,7 +49,7 @@ def _failures(
         yield f"The kernel from {compiler} {ran.problem}"
 
 
-def _emulate_tvm(runner: StageRunner, trace: Trace) -> tuple[Outcome[Trial], str]:
+def emulate_tvm(runner: StageRunner, trace: Trace) -> tuple[Outcome[Trial], str]:
     """TVM has no emulator, so ours runs the last of its stages that it can. Names that stage."""
     ran: Outcome[Trial] = Outcome(problem=trace.problem)
     if all(entry.snapshot for entry in trace.entries):
@@ -76,7 +76,7 @@ def run_comparison(
     ]
     emulated_stage = ""
     if subject.is_emulated:
-        their_run, emulated_stage = _emulate_tvm(runner, their_trace)
+        their_run, emulated_stage = emulate_tvm(runner, their_trace)
     verdict, reason = judge(their_run, our_run)
     if emulated_stage and verdict != NOT_CHECKED:
         reason = "; ".join(filter(None, [reason, f"TVM's side is emulated after {emulated_stage}"]))

@@ -68,7 +68,7 @@ class Subject:
         seed: int,
         emulate: bool,
         timeout: float,
-        cache: str,
+        cache: str | None,
     ) -> None:
         if not timeout > 0:
             raise Error(f"error: the timeout must be positive, not {timeout}")
@@ -108,7 +108,8 @@ class Subject:
         """Run `action` in a child process, which may crash or hang."""
 
         def with_own_cache() -> _Result:
-            os.environ["TIRBRIDGE_CACHE"] = self._cache
+            if self._cache is not None:
+                os.environ["TIRBRIDGE_CACHE"] = self._cache
             return action()
 
         try:

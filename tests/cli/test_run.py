@@ -115,6 +115,18 @@ def test_crash_of_tvm_is_a_note(monkeypatch):
     assert "matches" not in outcome.stdout
 
 
+def test_emulated_kernel_is_checked_against_tvms_lowering():
+    def on_threads(value):
+        body = f'for i in T.thread_binding(32, thread="threadIdx.x"): B[i] = {value}'
+        return kernel('A: T.Buffer((32,), "float32"), B: T.Buffer((32,), "float32")', body)
+
+    flags = ("run", "--target=cuda", "--emulate", "--repeat=0")
+    assert "matches TVM's program after" in succeed(*flags, stdin=on_threads("A[31 - i]")).stdout
+    # TVM's simplifier cancels floats as if they were real numbers.
+    cancelling = on_threads("(A[i] + B[i] * T.float32(1e9)) - B[i] * T.float32(1e9)")
+    assert "`B` differs from TVM's" in fail(*flags, stdin=cancelling)
+
+
 def test_failed_assertion_is_a_message():
     script = kernel("n: T.int32", 'assert n > 5, "n is too small"')
     assert "n is too small" in fail("run", stdin=script)

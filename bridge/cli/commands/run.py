@@ -15,6 +15,7 @@ import numpy as np
 from mlir import ir
 
 from ... import api, sources
+from ...comparison import DEFAULT_TIMEOUT
 from ...files import write_atomically
 from ...passes.core.target import bind_target, target_of
 from ...passes.errors import Error
@@ -70,6 +71,7 @@ class _Run:
             bind_target(module.operation, resolve_target(options.target))
         self.name, function = choose_function(module, options.function)
         arrays = load_arrays(options.arrays)
+        self._inputs = {**dict(options.set), **arrays}
         self.arguments = make_arguments(function, arrays, dict(options.set), options.seed)
         self._target = target = target_of(function)
         self._is_emulated = options.emulate and not target.is_cpu
@@ -99,11 +101,39 @@ class _Run:
                 raise Error(f"error: there is no {self._device} device; --emulate runs without one")
         return self._trial(executable), seconds
 
-    def theirs(self) -> Trial:
+    def theirs(self) -> tuple[Trial, str]:
+        """TVM's trial, and what to call it."""
         if find_spec("tvm") is None:
             raise Error("TVM is not installed")
         if self._is_emulated:
-            raise Error("TVM cannot run a GPU kernel on the CPU")
+            return self._emulate_theirs()
+        return self.contain(self._compile_theirs), "TVM"
+
+    def _emulate_theirs(self) -> tuple[Trial, str]:
+        from ...comparison.driver import emulate_tvm
+        from ...comparison.stages import Judge, StageRunner
+        from ...comparison.subject import Subject
+        from ...comparison.traces import SOURCE, trace_tvm
+
+        subject = Subject(
+            self._program,
+            dict(self._target.fields),
+            self.name,
+            self._inputs,
+            self._options.seed,
+            emulate=True,
+            timeout=DEFAULT_TIMEOUT,
+            cache=None,
+        )
+        subject.arguments = self.arguments
+        ran, stage = emulate_tvm(StageRunner(subject, Judge(None, None)), trace_tvm(subject))
+        if ran.value is None:
+            raise Error(f"its side {ran.problem}")
+        if stage == SOURCE:
+            raise Error("none of its stages could be emulated")
+        return ran.value, f"TVM's program after {stage}, emulated"
+
+    def _compile_theirs(self) -> Trial:
         import tvm
 
         program = self._program
@@ -118,7 +148,7 @@ class _Run:
 
 def _check(job: _Run, ours: Trial, options: argparse.Namespace) -> None:
     try:
-        theirs = job.contain(job.theirs)
+        theirs, reference = job.theirs()
     except (Error, Failure) as error:
         blame = "TVM failed: " if isinstance(error, Failure) else ""
         reason = str(error).strip().partition("\n")[0]
@@ -134,7 +164,7 @@ def _check(job: _Run, ours: Trial, options: argparse.Namespace) -> None:
     ]
     if problems:
         raise Error("\n".join(problems))
-    print("check:    matches TVM")
+    print(f"check:    matches {reference}")
 
 
 def run(arguments: argparse.Namespace) -> int:
