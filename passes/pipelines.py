@@ -100,6 +100,7 @@ def to_llvm(target: Target, optimize: bool) -> list[str]:
         "tir-outline-parallel-loops",
         "tir-lower-failures",
         "tir-make-packed-api",
+        "tir-expand-small-floats",  # again, for the entry point's scalar arguments
         "tir-legalize-narrow-floats",
         "arith-expand{include-bf16=true}",
         "convert-math-to-llvm",

@@ -139,3 +139,7 @@ def test_literal_that_the_type_lacks(name, value):
     program = kernel(buffers(A="float32[1]"), f'A[0] = T.Cast("float32", {literal})')
     with pytest.raises(tirbridge.Error, match=rf":3:\d+: error: {name} has no value"):
         tirbridge.compile(program, "llvm")
+
+
+def test_scalar_argument_and_result():
+    assert tirbridge.compile(kernel("x: T.float8_e4m3fn", "return x + x"), "llvm")(1.3) == 2.5
