@@ -8,7 +8,7 @@ from mlir import ir
 from . import dialect
 from .dialect.native import Op
 from .passes.core import faults, limits
-from .passes.errors import from_mlir
+from .passes.errors import Error, from_mlir
 
 BYTECODE_MAGIC = b"ML\xefR"
 
@@ -38,8 +38,14 @@ def parse(text: str | bytes, context: ir.Context | None = None) -> ir.Module:
         limits.check_text(text := content.decode(errors="replace"))
         if limits.may_nest_unseen(text):
             faults.rehearse(content, "builtin.module()", "MLIR cannot read this text")
-    module = _read(content, context)
-    limits.check_module(module.operation)
+    try:
+        module = _read(content, context)
+        limits.check_module(module.operation)
+    except Error:
+        raise
+    except (RuntimeError, UnicodeError) as error:
+        # The bindings cannot hand over a name or a diagnostic that holds other bytes.
+        raise Error("error: the input is damaged: it has text that is not UTF-8") from error
     return module
 
 

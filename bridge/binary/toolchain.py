@@ -20,6 +20,8 @@ from ..passes.core.target import Target
 from ..passes.errors import Error
 
 _IGNORED_BY_LLVM = ("is not a recognized processor", "is not a recognized feature")
+# The instruction scheduler's time explodes with the accesses it tracks in one unrolled block.
+_SCHEDULING = "-dag-maps-huge-region=200"
 
 
 @cache
@@ -99,7 +101,7 @@ class CodeGenerator:
     """
 
     def __init__(self, target: Target, filetype: str = "obj") -> None:
-        flags = [*_flags(target), "-relocation-model=pic", f"-filetype={filetype}"]
+        flags = [*_flags(target), "-relocation-model=pic", f"-filetype={filetype}", _SCHEDULING]
         self._tools = [_Tool(_optimizer(target)), _Tool([llvm_tool("llc"), *flags])]
 
     def run(self, llvm_ir: str) -> bytes:

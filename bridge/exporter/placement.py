@@ -25,6 +25,8 @@ MAX_REPEATED_NODES = 48
 """Keeps the TIR within a constant factor of the size of the IR."""
 MAX_INLINED_NODES = 512
 """TVM's simplifier writes out each `Bind` of a pure value at all of its uses."""
+MAX_TREE_DEPTH = 4096
+"""TVM walks a tree on the C stack as soon as it is in a PrimFunc."""
 
 _DECLARATIONS = (*query.BUFFER_DEFINITIONS, tir.ReadsOp, tir.WritesOp)
 _NEVER_BOUND = (tir.ConstantOp, tir.StringOp, tir.RegionOp, tir.AddressOfOp, tir.LayoutOfOp)
@@ -155,6 +157,7 @@ class _BlockPlacement:
         self._tree: list[ir.Value] = []
         self._groups: set[int | None] = set()
         self._tree_writes = False
+        self._depth = 0
 
     def run(self) -> None:
         for position in reversed(range(len(self._ops))):
@@ -183,6 +186,8 @@ class _BlockPlacement:
         op = self._ops[position]
         if isinstance(op, tir.BindOp) or value in self._placement.stored:
             return
+        if self._depth >= MAX_TREE_DEPTH:
+            return
         if self._placement.is_expression(op) and self._may_wait(position, user):
             self._absorb(position)
 
@@ -191,7 +196,9 @@ class _BlockPlacement:
         self._placed.add(position)
         self._placement.absorbed.add(op.results[0])
         self._tree.append(op.results[0])
+        self._depth += 1
         self._grow(op)
+        self._depth -= 1
 
     def _grow_let(self, let: Op) -> None:
         """A `Let` takes its variable along if nothing outside its body uses that."""

@@ -20,6 +20,7 @@ from .registry import all_passes
 _ELEMENT = re.compile(r"(?P<name>[\w.-]+)\s*(?:\{(?P<options>.*)\}|\((?P<nested>.*)\))?", re.S)
 _CLOSERS = {"(": ")", "{": "}", "[": "]", '"': '"', "'": "'"}
 _MAX_BRACKETS = 32
+_STOCK_PIPELINE = re.compile("pipeline|sparsifier")
 _SAFE_ON_ANY_IR = ("canonicalize", "cse", "loop-invariant-code-motion", "symbol-dce")
 
 
@@ -87,7 +88,11 @@ def _nested(text: str, anchors: Sequence[str]) -> str:
 
 def stock_manager(step: Step, context: ir.Context) -> PassManager:
     def nest(*anchors: str) -> PassManager:
-        return PassManager.parse(_nested(step.text, anchors), context)
+        text = _nested(step.text, anchors)
+        if _STOCK_PIPELINE.search(step.text):
+            # These abort as they are built, if they are nested under the wrong op.
+            faults.rehearse(b"", text, f"`{step.text}` cannot run here")
+        return PassManager.parse(text, context)
 
     try:
         try:
