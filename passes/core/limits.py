@@ -76,6 +76,8 @@ def check_module(module: Op) -> None:
         if loops > MAX_LOOP_NESTING:
             raise error_at(owner, f"loops are nested more than {MAX_LOOP_NESTING} deep")
         for block in (block for region in owner.regions for block in region.blocks):
+            for type_ in block.arguments.types:
+                _check_lanes(owner, type_)
             for op in block.operations:
                 if len(op.regions):
                     if "sym_name" in op.attributes:
