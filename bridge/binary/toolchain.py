@@ -18,7 +18,10 @@ from subprocess import PIPE
 
 from ..passes.core.target import Target
 from ..passes.errors import Error
+from .elf import undefined_symbols
 
+# These have a single version in the C library, so they bind correctly without naming one.
+_ALWAYS_LOADED = {b"aligned_alloc", b"free", b"memset", b"memmove"}
 _IGNORED_BY_LLVM = ("is not a recognized processor", "is not a recognized feature")
 # The instruction scheduler's time explodes with the accesses it tracks in one unrolled block.
 _SCHEDULING = "-dag-maps-huge-region=200"
@@ -101,7 +104,13 @@ class CodeGenerator:
     """
 
     def __init__(self, target: Target, filetype: str = "obj") -> None:
-        flags = [*_flags(target), "-relocation-model=pic", f"-filetype={filetype}", _SCHEDULING]
+        flags = [
+            *_flags(target),
+            "-relocation-model=pic",
+            "-disable-verify",
+            f"-filetype={filetype}",
+            _SCHEDULING,
+        ]
         self._tools = [_Tool(_optimizer(target)), _Tool([llvm_tool("llc"), *flags])]
 
     def run(self, llvm_ir: str) -> bytes:
@@ -149,8 +158,18 @@ def merge_objects(objects: Sequence[bytes]) -> bytes:
     )
 
 
+def _needs_no_library(content: bytes) -> bool:
+    return all(
+        name.startswith(b"TVMFFI") or name in _ALWAYS_LOADED for name in undefined_symbols(content)
+    )
+
+
 def link(
     objects: Sequence[bytes], compiler: str | None = None, options: Sequence[str] = ()
 ) -> bytes:
     """A shared library. It binds at load, so that a missing symbol is an error and not a crash."""
+    is_plain = not (compiler or options or os.environ.get("CC")) and shutil.which("ld")
+    if is_plain and all(map(_needs_no_library, objects)):
+        # Most of a link goes to reading the C library, and most kernels do not need it.
+        return _link(["ld", "-shared", "-z", "now", "--eh-frame-hdr"], objects, [])
     return _link([*c_compiler(compiler), "-shared", "-Wl,-z,now"], objects, [*options, "-lm"])

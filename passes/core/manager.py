@@ -110,15 +110,17 @@ def stock_manager(step: Step, context: ir.Context) -> PassManager:
         raise Error(f"error: there is no pass `{step.name}`{hint}") from None
 
 
-def _prepare(step: Step, context: ir.Context) -> Callable[[Op], None]:
+def _prepare(step: Step, context: ir.Context, trusted: bool = False) -> Callable[[Op], None]:
     if not step.is_ours:
-        return stock_manager(step, context).run
+        manager = stock_manager(step, context)
+        manager.enable_verifier(not trusted)
+        return manager.run
     definition = all_passes()[step.name]
     options = definition.read_options(step.options)
 
     def run(module: Op) -> None:
-        definition.run(module, **options)
-        module.verify()
+        if definition.run(module, **options):
+            module.verify()
 
     return run
 
@@ -157,13 +159,14 @@ def run_pipeline(
     *,
     trusted: bool = False,
 ) -> None:
-    """Run the passes on the module op in place, verifying after each.
+    """Run the passes on the module op in place, verifying what each has changed.
 
     A mistake in the pipeline is reported before any pass has run. A stock pass may abort on IR
-    that it does not expect, so it is first tried in another process unless the order is `trusted`.
+    that it does not expect, so it is first tried in another process unless the order is `trusted`;
+    then its result is also left for the next of our passes to verify.
     """
     steps = parse_pipeline(pipeline) if isinstance(pipeline, str) else pipeline
-    runs = [_prepare(step, module.context) for step in steps]
+    runs = [_prepare(step, module.context, trusted) for step in steps]
     # Passes work in place, so a reproducer starts from here: one copy serves them all.
     given = faults.bytecode_of(module) if steps else b""
     for count, (step, run) in enumerate(zip(steps, runs, strict=True), 1):

@@ -60,15 +60,18 @@ class Pass:
         patterns = self.definition(**options)
         return [patterns] if isinstance(patterns, Mapping) else patterns
 
-    def run(self, root: Op, **options: Any) -> None:
+    def run(self, root: Op, **options: Any) -> bool:
+        """Returns False if it is known that nothing matched."""
         with root.context, ir.Location.unknown():
-            if self.gives_patterns:
-                for patterns in self.stages(**options):
-                    rewrite(root, patterns)
-                    native.tidy(root)
-            else:
+            if not self.gives_patterns:
                 self.definition(root, **options)
                 native.tidy(root)
+                return True
+            matched = False
+            for patterns in self.stages(**options):
+                matched |= rewrite(root, patterns)
+                native.tidy(root)
+            return matched
 
 
 _PASSES: dict[str, Pass] = {}

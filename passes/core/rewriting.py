@@ -27,19 +27,21 @@ def located(pattern: Pattern) -> Pattern:
     return run
 
 
-def rewrite(root: Op, patterns: Patterns) -> None:
-    """Offer each op under `root` to its pattern once, children before parents.
+def rewrite(root: Op, patterns: Patterns) -> bool:
+    """Offer each op under `root` to its pattern once, children first. Returns whether any matched.
 
     The walk already holds the next op, so a pattern may erase or move only the matched op and
     what that contains. It may change any op in place; unused expressions go when the pass ends.
     """
     failures: list[BaseException] = []
+    outcomes: set[bool] = set()
 
     def contained(pattern: Pattern) -> Pattern:
         def run(op: Op, rewriter: PatternRewriter) -> bool:
             # MLIR is built without exceptions, so none may unwind through its driver.
             try:
-                return NO_MATCH if failures else pattern(op, rewriter)
+                outcomes.add(outcome := NO_MATCH if failures else bool(pattern(op, rewriter)))
+                return outcome
             except BaseException as failure:
                 failures.append(failure)
                 return NO_MATCH
@@ -52,6 +54,7 @@ def rewrite(root: Op, patterns: Patterns) -> None:
     walk_and_apply_patterns(root, pattern_set.freeze())
     if failures:
         raise failures.pop()
+    return REWRITTEN in outcomes
 
 
 def inline(
