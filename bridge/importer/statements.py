@@ -233,6 +233,15 @@ def _block(scope: Scope, node: Any) -> None:
         op.attributes[marks.VERBATIM] = ir.UnitAttr.get()
 
 
+def _is_inner(scope: Scope, buffer: Any, block: Any) -> bool:
+    """TVM's passes list a buffer in the signature of a new block whose body allocates it."""
+    if scope.knows(buffer):
+        return False
+    allocations: list[Any] = []
+    tvm_ffi.structural_walk(block.body, (tirx.AllocBuffer, allocations.append))
+    return any(allocation.buffer.same_as(buffer) for allocation in allocations)
+
+
 def _block_contents(scope: Scope, block: Any) -> None:
     for var in block.alloc_buffers:
         with location_of(var):
@@ -242,8 +251,8 @@ def _block_contents(scope: Scope, block: Any) -> None:
         buffers.bind_layout_variables(scope, match.buffer, source)
         buffers.match_buffer(scope, match.buffer, source)
     scope.start_statement(None)
-    for name, regions in (("tir.reads", block.reads), ("tir.writes", block.writes)):
-        if regions:
+    for name, listed in (("tir.reads", block.reads), ("tir.writes", block.writes)):
+        if regions := [region for region in listed if not _is_inner(scope, region.source, block)]:
             build.create(name, [buffers.import_region(scope, region) for region in regions])
     if block.init is not None:
         _import_body(scope, build.add_block(build.create("tir.init", [], [], 1)), block.init)

@@ -172,6 +172,11 @@ def _adapt_exits(region: Op, has_status: bool) -> None:
                 native.set_operands(op, [build.i32(0)] if has_status else [])
 
 
+def _is_fragment(op: Op) -> bool:
+    """TVM's `fragment_*` attributes name such a buffer before it is defined, through its mark."""
+    return isinstance(op, tir.AllocBufferOp) and kernels.memory_of(op.result) == "wmma"
+
+
 def _outline(region: Op, name: str, attrs: dict[str, Any], ip: ir.InsertionPoint) -> list[ir.Value]:
     """Copy `region` into a new function at `ip`, and return the arguments to call it with."""
     captures, has_status = _Captures(region), kernels.LAUNCH_PARAMETERS not in attrs
@@ -198,7 +203,7 @@ def _outline(region: Op, name: str, attrs: dict[str, Any], ip: ir.InsertionPoint
         if has_status:
             build.create("tir.return", [build.i32(0)])
     for op in native.find(function, tir.LaunchThreadOp, tir.ForOp, *query.BUFFER_DEFINITIONS):
-        if _SHARED_VARIABLES in op.attributes:
+        if _SHARED_VARIABLES in op.attributes and not _is_fragment(op):
             del op.attributes[_SHARED_VARIABLES]
     return arguments
 

@@ -105,7 +105,7 @@ GPU_PASSES = {
     "passes, name",
     [
         *(pytest.param([ours], name, id=ours) for ours, name in GPU_PASSES.items()),
-        pytest.param([*GPU_PASSES, "tir-lower-warp-memory"], "gpu/cross_thread_48", id="all"),
+        pytest.param([*GPU_PASSES, "tir-lower-warp-memory"], "gpu/dlight_layer_norm", id="all"),
     ],
 )
 def test_gpu_passes_in_the_place_of_tvms(monkeypatch, passes, name):
@@ -114,6 +114,19 @@ def test_gpu_passes_in_the_place_of_tvms(monkeypatch, passes, name):
     if "tir-thread-sync" in passes:  # the emulated build would add a barrier that TVM's lacks
         assert "__syncthreads" in cuda
     assert_matches_reference(CASES[name], tirbridge.compile(program, CUDA_TARGET, emulate=True))
+
+
+def test_tvm_finds_its_notes_on_fragments_after_our_split(monkeypatch):
+    @T.prim_func(s_tir=True)
+    def clear(C: T.Buffer((256,), "float32")):
+        T.launch_thread("threadIdx.x", 32)
+        tile = T.alloc_buffer((256,), "float32", scope="wmma.accumulator")
+        T.tvm_fill_fragment(tile.data, 16, 16, 16, 0, T.float32(0))
+        T.tvm_store_matrix_sync(tile.data, 16, 16, 16, 0, C.access_ptr("w"), 16, "row_major")
+
+    runs = substitute(monkeypatch, "tir-split-host-device")
+    cuda = tvm.compile(clear, target=CUDA_TARGET).mod.imports[0].inspect_source()
+    assert runs and "accumulator, 16, 16, 16, float>" in cuda
 
 
 def test_relax_functions_stay_and_still_find_their_kernels():
