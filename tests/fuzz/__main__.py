@@ -48,9 +48,10 @@ def main():
             passed.add(text)
 
     try:
-        turn, count = 0, min(ROUND, options.programs // len(families) + 2)
+        turn, share = 0, min(ROUND, options.programs // len(families))
         while remaining() > 0:
             strategy = FAMILIES[families[turn % len(families)]]
+            count = min(share, remaining()) + 2  # the first few repeat those of earlier turns
             search(strategy, check, count, f"{options.seed}/{turn}", options.shrink)
             turn += 1
     finally:

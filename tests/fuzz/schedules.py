@@ -80,6 +80,9 @@ class CpuScheduler(Scheduler):
         self.sch.compute_at(copy, self.loop(block))
 
     def cache_write(self, block):
+        # TVM copies back a whole box. Under a split or fused loop, part of it was never written.
+        if any("_" in self.sch.get(loop).loop_var.name for loop in self.loops(block)):
+            return
         copy = self.sch.cache_write(block, 0, "local")
         self.sch.reverse_compute_at(copy, self.loop(block))
 
@@ -159,11 +162,12 @@ class GpuScheduler(Scheduler):
         """An operand, or the block that makes it, goes through shared memory."""
         spatial, reduced = self._fused(block)
         threads = self.draft.pick((8, 32, 5))
-        place, thread, _ = self._bind(spatial, threadIdx_x=threads, serial=self.draft.number(1, 2))
+        place, _, element = self._bind(spatial, threadIdx_x=threads, serial=self.draft.number(1, 2))
         if reduced and self.draft.one_in(2):
             place = self.sch.split(reduced[0], [None, self.factor()])[0]
         if self.draft.one_in(2):
-            self.sch.reverse_compute_at(self.sch.cache_write(block, 0, "local"), thread)
+            # Further out, TVM would copy back a box of which this thread wrote only a part.
+            self.sch.reverse_compute_at(self.sch.cache_write(block, 0, "local"), element)
         producers = self.sch.get_producers(block)
         if producers and self.draft.one_in(2):
             copy = producers[0]
