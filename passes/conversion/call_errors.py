@@ -1,5 +1,7 @@
 """The wording of errors about a call's arguments, which states the same facts as TVM's."""
 
+from collections.abc import Callable
+
 from mlir import ir
 
 from ...dialect import tir
@@ -16,15 +18,19 @@ _OPERATORS = {
 _MAX_SPELLED_DEPTH = 4
 
 
-def spell_extent(value: ir.Value, depth: int = 0) -> str:
+def spell_extent(
+    value: ir.Value, name_of: Callable[[ir.Value], str] = query.name_of, depth: int = 0
+) -> str:
     op: Op = value.owner
     if (number := query.constant(value)) is not None:
         return str(number)
     if isinstance(op, tir.CastOp):
-        return spell_extent(op.value, depth)
+        return spell_extent(op.value, name_of, depth)
     if type(op) not in _OPERATORS or depth == _MAX_SPELLED_DEPTH:
-        return query.name_of(value) or "?"
-    text = f" {_OPERATORS[type(op)]} ".join(spell_extent(side, depth + 1) for side in op.operands)
+        return name_of(value) or "?"
+    text = f" {_OPERATORS[type(op)]} ".join(
+        spell_extent(side, name_of, depth + 1) for side in op.operands
+    )
     return f"({text})" if depth else text
 
 

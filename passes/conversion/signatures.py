@@ -103,7 +103,7 @@ def _expect(holds: ir.Value, problem: str, match: Op, expected: str) -> None:
 def _origin(value: ir.Value) -> str:
     op: Op = value.owner
     if not isinstance(op, tir.LayoutOfOp):
-        return spell_extent(value)
+        return query.name_of(value)
     return _field_name(_match_of(op.source), op.field.value, op.axis.value)
 
 
@@ -142,8 +142,11 @@ def _check_layout(lowering: Lowering, match: Op, actual: dict[str, list[ir.Value
                 # No stride matters in an empty tensor, nor one along an axis of one element.
                 for other, extent in enumerate(actual["extent"]):
                     agrees = arith("ori", agrees, compare("sle", extent, int(other == axis)))
-            problem = f"Mismatched {_field_name(match, field, axis)}"
-            _expect(agrees, problem, match, f"to match {_origin(value)}")
+            what, expected = _field_name(match, field, axis), spell_extent(value, _origin)
+            if query.name_of(value):
+                _expect(agrees, f"Mismatched {what}", match, f"to match {expected}")
+            else:
+                _expect(agrees, f"Invalid {what}", match, expected)
     if match.offset_factor is not None and (factor := match.offset_factor.value) > 1:
         divides = compare(
             "eq", arith("remsi", _in_elements(match, "offset", actual["offset"][0]), factor), 0

@@ -66,3 +66,15 @@ def test_data_must_be_aligned_to_its_elements(ours):
     with pytest.raises(ValueError, match=r"Misaligned B\.data"):
         ours(np.ones((2, 4), "float32"), memory[1:].view("float32").reshape(2, 4), 1)
     assert not memory.any()
+
+
+def test_extent_that_is_an_expression():
+    @T.prim_func(s_tir=True)
+    def main(a: T.handle, b: T.handle):
+        n = T.int64()
+        A = T.match_buffer(a, (n + 1,), "float32")
+        B = T.match_buffer(b, (n,), "float32")
+        A[0] = B[0]
+
+    with pytest.raises(ValueError, match=r"(?s)Invalid A.shape\[0\].*expected B.shape\[0\] \+ 1"):
+        tirbridge.compile(main)(zeros(3), zeros(3))

@@ -1,7 +1,6 @@
 """`tirbridge run`."""
 
-import os
-import signal
+import ctypes
 import textwrap
 from pathlib import Path
 
@@ -109,7 +108,7 @@ def test_crash_of_the_kernel_is_a_message():
 
 
 def test_crash_of_tvm_is_a_note(monkeypatch):
-    monkeypatch.setattr("tvm.compile", lambda *_, **__: os.kill(os.getpid(), signal.SIGSEGV))
+    monkeypatch.setattr("tvm.compile", lambda *_, **__: ctypes.string_at(8))
     outcome = succeed("run", "--repeat=0", stdin=SCRIPT)
     assert "not checked against TVM: TVM failed: Segmentation fault" in outcome.stderr
     assert "matches" not in outcome.stdout
