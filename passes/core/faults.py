@@ -50,8 +50,8 @@ def rehearse(bytecode: bytes, pipeline: str, subject: str) -> None:
     Ordinary errors are left to the real run, which reports them better.
     """
     folders = Path(ir.__file__).parents[:3]
-    tools = (tool for folder in folders if (tool := folder / "bin" / "mlir-opt").exists())
-    if (tool := next(tools, None)) is None:
+    tools = (folder / "bin" / "mlir-opt" for folder in folders)
+    if (tool := next(filter(Path.exists, tools), None)) is None:
         return
     command = [
         str(tool),
