@@ -121,7 +121,10 @@ def TIR_BlockOp : TIR_ScopeOp<"block", [AttrSizedOperandSegments, TIR_NamedArgum
 
 class TIR_SignatureOp<string mnemonic> : TIR_Op<mnemonic, [TIR_Kept, HasParent<"BlockOp">]> {
   let summary = "the regions that a block says it " # mnemonic;
-  let description = "Kept for TVM. No pass relies on it: passes look at the accesses themselves.";
+  let description = [{
+    Passes look at the accesses themselves. They read this only for a matched region whose address
+    an intrinsic takes, and to find the buffer that `buffer_dim_align` means.
+  }];
   let arguments = (ins Variadic<TIR_RegionType>:$boxes);
   let assemblyFormat = "$boxes attr-dict";
 }
