@@ -16,7 +16,7 @@ from mlir import _mlir_libs
 
 from ..files import write_atomically
 from ..passes.errors import Error
-from . import toolchain
+from .codegen import llvm_library
 
 _DEFAULT_MEGABYTES = 512
 _DIGEST_SIZE = hashlib.sha256().digest_size
@@ -50,7 +50,7 @@ def _compiler_identity() -> bytes:
     """Changes with any file of tirbridge, MLIR or LLVM, even where the version number does not."""
     package = __name__.partition(".")[0]
     modules = [sys.modules[name] for name in (package, f"{package}.passes", f"{package}.dialect")]
-    files = {Path(toolchain.llvm_tool("llc")), *Path(_mlir_libs.__file__).parent.glob("lib*")}
+    files = {llvm_library(), *Path(_mlir_libs.__file__).parent.glob("lib*")}
     for root in {root for module in modules for root in module.__path__}:
         for folder, _, names in os.walk(root):
             files.update(Path(folder, name) for name in names if not name.endswith(".pyc"))

@@ -3,7 +3,6 @@
 import os
 import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from ..files import write_atomically
 from ..passes.core.target import Target
 from ..passes.errors import Error
 from . import cache, toolchain
+from .codegen import generate
 from .compilation import Part
 
 FilePath = str | os.PathLike[str]
@@ -38,10 +38,7 @@ class Code:
     def source(self, fmt: str) -> str:
         if fmt in ("", "ll", "s", "asm"):
             merged = toolchain.merge_ir([part.sources["ll"] for part in self._parts])
-            if fmt in ("", "ll"):
-                return toolchain.optimized(merged, self.target)
-            with closing(toolchain.CodeGenerator(self.target, "asm")) as generator:
-                return generator.run(merged).decode()
+            return generate(merged, self.target, "ll" if fmt in ("", "ll") else "asm").decode()
         if texts := [part.sources[fmt] for part in self._parts if fmt in part.sources]:
             return "\n// -----\n".join(texts)
         formats = sorted({"asm", *(name for part in self._parts for name in part.sources)})

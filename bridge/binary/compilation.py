@@ -13,7 +13,8 @@ from mlir import ir
 
 from ..passes import pipelines
 from ..passes.core.target import Target
-from . import cache, cuda, emulation, foreign, toolchain
+from . import cache, cuda, emulation, foreign
+from .codegen import CodeGenerator
 from .splitting import split
 from .translation import translate
 
@@ -84,7 +85,7 @@ def _lower(module: ir.Module, options: Options) -> Part:
     return Part(sources, runtimes)
 
 
-def _finish(part: Part, generator: toolchain.CodeGenerator, key: str | None) -> Part:
+def _finish(part: Part, generator: CodeGenerator, key: str | None) -> Part:
     with closing(generator):
         finished = Part(part.sources, [generator.run(part.sources["ll"]), *part.objects])
     if key:
@@ -110,7 +111,7 @@ def compile_module(
                 results.append(Part.unpack(packed))
             else:
                 idle_workers.acquire()
-                generator = toolchain.CodeGenerator(options.target.host)
+                generator = CodeGenerator(options.target.host)
                 try:
                     results.append(
                         job := pool.submit(_finish, _lower(piece, options), generator, key)

@@ -1,7 +1,6 @@
 """LLVM code that a program brings along: calls of intrinsics, and `pragma_import_llvm`."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
 
 from mlir import ir
@@ -12,6 +11,7 @@ from ..passes.core import attributes, build, query
 from ..passes.core.target import Target
 from ..passes.errors import Error, error_at
 from . import toolchain
+from .codegen import generate
 
 _IMPORT = "pragma_import_llvm"
 
@@ -76,22 +76,21 @@ def check_intrinsics(module: Op, target: Target) -> None:
     for text, call in calls.items():
         name = call.attributes["intrin"].value
         translator = [toolchain.llvm_tool("mlir-translate"), "--mlir-to-llvmir"]
-        with closing(toolchain.CodeGenerator(target)) as generator:
-            try:
-                llvm_ir = toolchain.run_tool(translator, text.encode()).decode()
-            except Error as error:
-                raise error_at(call, f"wrong call of `{name}`: {_reason(error)}") from None
-            try:
-                generator.run(llvm_ir)
-            except Error as error:
-                if "bad target" in str(error):
-                    raise
-                raise error_at(
-                    call,
-                    f"LLVM cannot compile `{name}` for {toolchain.triple_of(target)} with `mcpu` "
-                    f"{target.get('mcpu', 'generic')}; the target may lack the instruction",
-                    [(call, _reason(error))],
-                ) from None
+        try:
+            llvm_ir = toolchain.run_tool(translator, text.encode()).decode()
+        except Error as error:
+            raise error_at(call, f"wrong call of `{name}`: {_reason(error)}") from None
+        try:
+            generate(llvm_ir, target)
+        except Error as error:
+            if "bad target" in str(error):
+                raise
+            raise error_at(
+                call,
+                f"LLVM cannot compile `{name}` for {toolchain.triple_of(target)} with `mcpu` "
+                f"{target.get('mcpu', 'generic')}; the target may lack the instruction",
+                [(call, _reason(error))],
+            ) from None
 
 
 def link_imports(llvm_ir: str, modules: Sequence[bytes]) -> str:

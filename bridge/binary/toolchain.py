@@ -1,7 +1,4 @@
-"""LLVM's optimizer and code generator, and the system's linker.
-
-They run as child processes: LLVM ends the process on a target that it cannot serve.
-"""
+"""LLVM's tools and the system's linker, as child processes."""
 
 import os
 import platform
@@ -10,11 +7,10 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from subprocess import PIPE
 
 from ..passes.core.target import Target
 from ..passes.errors import Error
@@ -23,8 +19,6 @@ from .elf import undefined_symbols
 # These have a single version in the C library, so they bind correctly without naming one.
 _ALWAYS_LOADED = {b"aligned_alloc", b"free", b"memset", b"memmove"}
 _IGNORED_BY_LLVM = ("is not a recognized processor", "is not a recognized feature")
-# The instruction scheduler's time explodes with the accesses it tracks in one unrolled block.
-_SCHEDULING = "-dag-maps-huge-region=200"
 
 
 @cache
@@ -37,39 +31,25 @@ def llvm_tool(name: str) -> str:
     raise Error(f"error: LLVM's `{name}` is missing; install the package xtc-{package}-tools")
 
 
-def _check(command: Sequence[str], status: int, errors: bytes) -> None:
+def check_outcome(tool: str, status: int, errors: bytes, note: str = "") -> None:
+    """Raise if a tool failed, or if LLVM warned that it ignores part of the target."""
     log = errors.decode(errors="replace").partition("PLEASE submit a bug")[0].strip()
     for line in log.splitlines():
         if any(complaint in line for complaint in _IGNORED_BY_LLVM):
             raise Error(f"error: bad target: {line.partition(' (ignoring')[0]}")
     if status:
-        raise Error(f"error: `{Path(command[0]).name}` failed: {log}\nnote: {shlex.join(command)}")
-
-
-class _Tool:
-    """A started command that is given its input later."""
-
-    def __init__(self, command: Sequence[str]) -> None:
-        self._command = command
-        try:
-            self._process = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE)
-        except OSError as error:
-            raise Error(f"error: cannot run `{command[0]}`: {error.strerror}") from None
-
-    def run(self, given: bytes) -> bytes:
-        output, errors = self._process.communicate(given)
-        _check(self._command, self._process.returncode, errors)
-        return output
-
-    def close(self) -> None:
-        with self._process:
-            self._process.kill()
+        raise Error(f"error: {tool} failed: {log or f'its status was {status}'}{note}")
 
 
 def run_tool(command: Sequence[str], given: bytes = b"") -> bytes:
     """The standard output of a command that must succeed."""
-    with closing(_Tool(command)) as tool:
-        return tool.run(given)
+    try:
+        run = subprocess.run(command, input=given, capture_output=True)
+    except OSError as error:
+        raise Error(f"error: cannot run `{command[0]}`: {error.strerror}") from None
+    name = f"`{Path(command[0]).name}`"
+    check_outcome(name, run.returncode, run.stderr, f"\nnote: {shlex.join(command)}")
+    return run.stdout
 
 
 def triple_of(target: Target) -> str:
@@ -79,51 +59,6 @@ def triple_of(target: Target) -> str:
 def runs_here(target: Target) -> bool:
     architecture, _, system = triple_of(target).partition("-")
     return architecture.replace("arm64", "aarch64") == platform.machine() and "linux" in system
-
-
-def _flags(target: Target) -> list[str]:
-    architecture = triple_of(target).partition("-")[0]
-    if architecture not in ("x86_64", "aarch64", "arm64"):
-        raise Error(f"error: bad target: `{architecture}` is not supported; x86_64 and aarch64 are")
-    flags = ["-O3", f"-mtriple={triple_of(target)}"]
-    if cpu := target.get("mcpu"):
-        flags.append(f"-mcpu={cpu}")
-    if features := target.get("mattr"):
-        flags.append(f"-mattr={features if isinstance(features, str) else ','.join(features)}")
-    return flags
-
-
-def _optimizer(target: Target) -> list[str]:
-    return [llvm_tool("opt"), *_flags(target), "-f"]
-
-
-class CodeGenerator:
-    """Turns LLVM IR into one object file, or with `filetype="asm"` into assembly.
-
-    Loading LLVM is a third of its time, so make it early: the tools start at once, and wait.
-    """
-
-    def __init__(self, target: Target, filetype: str = "obj") -> None:
-        flags = [
-            *_flags(target),
-            "-relocation-model=pic",
-            "-disable-verify",
-            f"-filetype={filetype}",
-            _SCHEDULING,
-        ]
-        self._tools = [_Tool(_optimizer(target)), _Tool([llvm_tool("llc"), *flags])]
-
-    def run(self, llvm_ir: str) -> bytes:
-        optimizer, generator = self._tools
-        return generator.run(optimizer.run(llvm_ir.encode()))
-
-    def close(self) -> None:
-        for tool in self._tools:
-            tool.close()
-
-
-def optimized(llvm_ir: str, target: Target) -> str:
-    return run_tool([*_optimizer(target), "-S"], llvm_ir.encode()).decode()
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import tirbridge
-from tirbridge.binary import cache, toolchain
+from tirbridge.binary import cache, codegen
 
 
 def fill(number, name="main"):
@@ -34,8 +34,8 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def compilations(monkeypatch):
-    runs, run = [], toolchain.CodeGenerator.run
-    monkeypatch.setattr(toolchain.CodeGenerator, "run", lambda *args: runs.append(1) or run(*args))
+    runs, run = [], codegen.CodeGenerator.run
+    monkeypatch.setattr(codegen.CodeGenerator, "run", lambda *args: runs.append(1) or run(*args))
     return runs
 
 
