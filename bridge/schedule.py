@@ -27,25 +27,20 @@ _numbers = itertools.count()
 
 
 @dataclass(frozen=True)
-class BlockHandle:
+class _Handle:
+    _number: int
+    _label: str = field(compare=False)
+
+    def __repr__(self) -> str:
+        return f"<{self._label}>"
+
+
+class BlockHandle(_Handle):
     """A block of a `Schedule`, wherever it moves."""
 
-    _number: int
-    _label: str = field(compare=False)
 
-    def __repr__(self) -> str:
-        return f"<{self._label}>"
-
-
-@dataclass(frozen=True)
-class LoopHandle:
+class LoopHandle(_Handle):
     """A loop of a `Schedule`, until a primitive replaces or removes it."""
-
-    _number: int
-    _label: str = field(compare=False)
-
-    def __repr__(self) -> str:
-        return f"<{self._label}>"
 
 
 @dataclass(frozen=True)
@@ -119,10 +114,12 @@ class Schedule:
         parent = self._loop(block_or_loop) if is_loop else self._block(block_or_loop)
         return [self._block_handle(op) for op in lookup.child_blocks(parent)]
 
+    @deep_recursion()
     def get_producers(self, block: BlockHandle | str) -> list[BlockHandle]:
         """The earlier blocks that write what `block` accesses, through any view."""
         return [self._block_handle(op) for op in lookup.producers_of(self._block(block))]
 
+    @deep_recursion()
     def get_consumers(self, block: BlockHandle | str) -> list[BlockHandle]:
         """The later blocks that access what `block` writes, through any view."""
         return [self._block_handle(op) for op in lookup.consumers_of(self._block(block))]
@@ -133,6 +130,7 @@ class Schedule:
     @overload
     def get(self, handle: BlockHandle | str) -> BlockInfo: ...
 
+    @deep_recursion()
     def get(self, handle: BlockHandle | LoopHandle | str) -> BlockInfo | LoopInfo:
         """A description of a block or a loop as it is now."""
         indices = Indices()
@@ -172,18 +170,22 @@ class Schedule:
         with self._editing():
             primitives.reorder([self._loop(loop) for loop in ordered_loops])
 
+    @deep_recursion()
     def parallel(self, loop: LoopHandle) -> None:
         """Share the iterations of `loop` among the CPU's cores."""
         primitives.parallel(self._loop(loop))
 
+    @deep_recursion()
     def vectorize(self, loop: LoopHandle) -> None:
         """Run the iterations of `loop` as the lanes of vectors."""
         primitives.vectorize(self._loop(loop))
 
+    @deep_recursion()
     def unroll(self, loop: LoopHandle) -> None:
         """Copy the body of `loop` for each iteration, when the kernel is lowered."""
         primitives.unroll(self._loop(loop))
 
+    @deep_recursion()
     def bind(self, loop: LoopHandle, thread_axis: str) -> None:
         """Give each iteration of `loop` to one index of a GPU axis, such as "threadIdx.x"."""
         primitives.bind(self._loop(loop), thread_axis)
@@ -247,7 +249,7 @@ class Schedule:
             raise TypeError(f"expected a loop from get_loops, split or fuse, not {loop!r}")
         return self._resolve(loop)
 
-    def _resolve(self, handle: BlockHandle | LoopHandle) -> Op:
+    def _resolve(self, handle: _Handle) -> Op:
         for op in _tagged(self._module):
             if op.attributes[_TAG].value == handle._number:
                 return op

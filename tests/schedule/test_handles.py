@@ -6,6 +6,7 @@ import tvm
 from tvm import te
 
 import tirbridge
+from harness import sized
 
 
 @pytest.fixture
@@ -76,3 +77,12 @@ def test_several_functions():
         3,
         2,
     ]
+
+
+@pytest.mark.parametrize("primitive", ["parallel", "vectorize", "bind"])
+def test_a_long_index_is_within_the_recursion_limit(primitive):
+    text = sized.chain(1200, as_index=True).replace("%x0 =", 'tir.block "B" {\n%x0 =') + "}"
+    sch = tirbridge.Schedule(text)
+    (loop,) = sch.get_loops("B")
+    getattr(sch, primitive)(loop, *["threadIdx.x"] * (primitive == "bind"))
+    assert sch.get(loop).kind != "serial"
