@@ -124,13 +124,18 @@ def _compile_kernels(
     module = sources.load(source)
     bind_memories(module.operation, memories)
     _export_lone_function(module)
-    if checked and pipelines.level_of(module.operation) != "tir":
-        raise Error("error: checked mode needs the `tir` dialect, which says what the buffers are")
+    if checked:
+        require_checkable(module)
     options = Options(_target_for(module, target), optimize, thread_order(emulate))
     if first := dict.fromkeys([*ambient.requested_passes(), *[ambient.CHECKS] * checked]):
         bind_target(module.operation, options.target)
         run_pipeline(module.operation, ",".join(first))
     return Code(compile_module(module, options, progress or TerminalProgress()), options.target)
+
+
+def require_checkable(module: ir.Module) -> None:
+    if pipelines.level_of(module.operation) != "tir":
+        raise Error("error: checked mode needs the `tir` dialect, which says what the buffers are")
 
 
 def _export_lone_function(module: ir.Module) -> None:

@@ -33,9 +33,13 @@ def text_of(module: Op, arguments: argparse.Namespace) -> str:
     return text.rstrip("\n") + "\n"
 
 
+def wants_bytecode(arguments: argparse.Namespace) -> bool:
+    return arguments.emit_bytecode or arguments.output.lower().endswith(".mlirbc")
+
+
 def serialize(module: Op, arguments: argparse.Namespace) -> bytes:
     """The module op in the form that `add_printing_arguments` asks for."""
-    if not (arguments.emit_bytecode or arguments.output.endswith(".mlirbc")):
+    if not wants_bytecode(arguments):
         return text_of(module, arguments).encode()
     stream = io.BytesIO()
     module.write_bytecode(stream)

@@ -1,15 +1,7 @@
 """The options of every subcommand that calls a kernel and checks its results."""
 
 import argparse
-import io
-import zipfile
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from ..passes.errors import Error
 from ..running.arguments import DEFAULT_SIZE
 
 
@@ -49,20 +41,3 @@ def add_trial_arguments(parser: argparse.ArgumentParser) -> None:
     add("--repeat", type=_count, metavar="N", help="timed calls (default: as many as fit in 0.2 s)")
     add("--rtol", type=float, help="relative tolerance for floats (default: by dtype)")
     add("--atol", type=float, help="absolute tolerance (default: rtol times the median magnitude)")
-
-
-def load_arrays(specifications: Sequence[str]) -> dict[str, Any]:
-    arrays: dict[str, Any] = {}
-    for specification in specifications:
-        name, equals, path = specification.partition("=")
-        if not equals or Path(specification).exists():
-            name, path = "", specification
-        try:
-            loaded = np.load(io.BytesIO(Path(path).read_bytes()), allow_pickle=False)
-            contents = {name: loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
-        except (ValueError, EOFError, zipfile.BadZipFile):
-            raise Error(f"{path}: error: not a .npy or .npz file of numbers") from None
-        if isinstance(loaded, np.ndarray) != bool(name):
-            raise Error(f"{path}: error: write --input NAME=FILE.npy, or --input FILE.npz")
-        arrays.update(contents)
-    return arrays

@@ -16,7 +16,7 @@ def compare(
     function: str | None = None,
     inputs: Mapping[str, Any] | None = None,
     optimize: bool = True,
-    emulate: bool = False,
+    emulate: bool | str = False,
     seed: int = 0,
     rtol: float | None = None,
     atol: float | None = None,
@@ -26,8 +26,8 @@ def compare(
     """Do the two compilers agree on `source`, where do they first differ, and which is faster?
 
     `inputs` gives arrays, scalars and symbolic sizes by name; the rest are made up from `seed`.
-    GPU kernels are emulated if `emulate` is set or there is no device. Each build and each run
-    has a process of its own and `timeout` seconds, and its failure is a finding in the report.
+    GPU kernels are emulated if there is no device, or as `emulate` asks of `compile`. Each build
+    and each run has its own process and `timeout` seconds, and its failure is a finding.
     """
     from .driver import run_comparison
     from .subject import Subject

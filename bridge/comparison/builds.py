@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -92,5 +93,5 @@ def build_tirbridge(
         language = "asm" if subject.is_cpu else "ptx"
         return language, str(executable.inspect_source(language))
 
-    runnable = (lambda: build(emulate=True)) if subject.is_emulated else build
+    runnable = partial(build, emulate=subject.emulate)
     return _measure(subject, lambda: _describe(build, code), runnable, repeat)

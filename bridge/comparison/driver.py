@@ -1,11 +1,9 @@
 """From two traces and two binaries to a report."""
 
 from collections.abc import Iterator
-from importlib import import_module
 
 import numpy as np
 
-from ..passes.core.registry import all_passes
 from ..running.arguments import describe
 from ..running.trials import Trial
 from .builds import build_tirbridge, build_tvm
@@ -63,16 +61,9 @@ def emulate_tvm(runner: StageRunner, trace: Trace) -> tuple[Outcome[Trial], str]
     return ran, ""
 
 
-def _load_compiler() -> None:
-    """Each build runs in a fork, which would else import all of this again, and be timed for it."""
-    all_passes()
-    import_module("islpy")
-
-
 def run_comparison(
     subject: Subject, optimize: bool, rtol: float | None, atol: float | None, repeat: int | None
 ) -> Report:
-    _load_compiler()
     judge = Judge(rtol, atol)
     runner = StageRunner(subject, judge)
     their_trace, our_trace = trace_tvm(subject), trace_tirbridge(subject, optimize)

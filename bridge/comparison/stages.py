@@ -11,7 +11,7 @@ import tvm
 import tvm_ffi
 
 from .. import api
-from ..running.trials import Trial, difference, run_trial
+from ..running.trials import Trial, differences, run_trial
 from .alignment import align
 from .report import DIFFERENT, EQUAL_ON_INPUTS, NOT_CHECKED, STRUCTURALLY_EQUAL, Side, Stage
 from .subject import Outcome, Subject
@@ -30,14 +30,9 @@ class Judge:
                 return NOT_CHECKED, f"each side {ours.problem}"
             sides = (("TVM's side", theirs.problem), ("tirbridge's side", ours.problem))
             return NOT_CHECKED, "; ".join(f"{side} {problem}" for side, problem in sides if problem)
-        expected = theirs.value.results
-        differences = [
-            f"`{name}` differs in {found}"
-            for name, result in ours.value.results.items()
-            if name in expected
-            and (found := difference(result, expected[name], self.rtol, self.atol))
-        ]
-        return (DIFFERENT, "; ".join(differences)) if differences else (EQUAL_ON_INPUTS, "")
+        found = differences(ours.value, theirs.value, self.rtol, self.atol)
+        reason = "; ".join(f"`{name}` differs in {where}" for name, where in found.items())
+        return DIFFERENT if found else EQUAL_ON_INPUTS, reason
 
 
 class StageRunner:
@@ -52,7 +47,7 @@ class StageRunner:
         def build_and_call() -> Trial:
             program = snapshot.mlir or tvm.ir.load_json(snapshot.json)
             executable = api.compile(
-                program, subject.target, optimize=False, emulate=subject.is_emulated
+                program, subject.target, optimize=False, emulate=subject.emulate
             )
             return run_trial(executable[subject.name], subject.arguments, subject.device, 0)
 

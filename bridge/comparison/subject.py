@@ -66,7 +66,7 @@ class Subject:
         function: str | None,
         inputs: Mapping[str, Any],
         seed: int,
-        emulate: bool,
+        emulate: bool | str,
         timeout: float,
         cache: str | None,
     ) -> None:
@@ -97,7 +97,9 @@ class Subject:
         # Load these once, not in each child and inside its compile time.
         all_passes()
         importlib.import_module("islpy")
-        self.is_emulated = not self.is_cpu and (emulate or not self._has_device())
+        self.is_emulated = not self.is_cpu and (bool(emulate) or not self._has_device())
+        self.emulate = self.is_emulated and (emulate or True)
+        """What `compile` takes for a build that is to be run."""
         self.device = None if self.is_cpu or self.is_emulated else self.kind
 
     def _has_device(self) -> bool:

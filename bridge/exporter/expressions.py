@@ -165,9 +165,7 @@ def _layout_of(scope: Scope, op: Op) -> Any:
     for match in matches:
         shape = list(match.shape)
         position = axis - (len(source.mins) - len(shape) if is_region else 0)
-        given = {"extent": shape, "stride": list(match.strides), "offset": list(match.offset)}[
-            field
-        ]
+        given = list({"extent": shape, "stride": match.strides, "offset": match.offset}[field])
         if field == "offset":
             position = 0
         if 0 <= position < len(given) and not _depends_on(given[position], op.result):

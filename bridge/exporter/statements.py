@@ -98,9 +98,8 @@ def _thread_axis(scope: Scope, op: Op, usual: Any) -> Any:
 
 
 def _is_vectorizable(op: Op) -> bool:
-    if isinstance(op, tir.MathOp):
-        return bool(tvm.ir.Op.get(math_name(op)).get_attr("TVectorizable"))
-    return False
+    is_math = isinstance(op, tir.MathOp)
+    return is_math and bool(tvm.ir.Op.get(math_name(op)).get_attr("TVectorizable"))
 
 
 def _loop_kind(scope: Scope, op: Op) -> str:

@@ -91,7 +91,7 @@ def _read_scalar(name: str, text: str, type_: ir.Type) -> Any:
         low, high = types.integer_range(type_)
         if isinstance(number, int) and low <= number <= high:
             return bool(number) if types.is_bool(type_) else int(number)
-    except (ValueError, SyntaxError):
+    except (SyntaxError, TypeError, ValueError):
         pass
     raise Error(f"error: `{name}` is {types.to_dtype(type_)}, which cannot hold `{text}`")
 

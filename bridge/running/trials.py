@@ -78,7 +78,7 @@ def run_trial(
     return Trial(results, seconds)
 
 
-def difference(ours: Any, theirs: Any, rtol: float | None, atol: float | None) -> str | None:
+def _difference(ours: Any, theirs: Any, rtol: float | None, atol: float | None) -> str | None:
     """How two results differ, if they do.
 
     By default floats may differ by what reordering a sum explains: a few thousand roundings
@@ -103,3 +103,15 @@ def difference(ours: Any, theirs: Any, rtol: float | None, atol: float | None) -
         f"{np.count_nonzero(differs)} of {differs.size} elements, "
         f"first at {[int(index) for index in at]}: {ours[at]} here, {theirs[at]} with TVM"
     )
+
+
+def differences(
+    ours: Trial, theirs: Trial, rtol: float | None, atol: float | None
+) -> dict[str, str]:
+    """Each result that differs, by name, with where it does."""
+    return {
+        name: where
+        for name, result in ours.results.items()
+        if name in theirs.results
+        and (where := _difference(result, theirs.results[name], rtol, atol))
+    }

@@ -78,3 +78,11 @@ def test_failed_compile_leaves_the_old_library():
     assert message.startswith("k.mlir:2:3: error:")
     assert "no_such_thing" in message
     assert Path("k.so").read_text() == "old"
+
+
+@pytest.mark.parametrize("product", ["llvm", "object"])
+def test_checks_are_refused_where_none_could_be_added(product):
+    upstream = succeed("compile", stdin=MLIR).stdout
+    assert "needs the `tir` dialect" in fail(
+        "compile", "--checked", "--to", product, stdin=upstream
+    )

@@ -58,6 +58,11 @@ def test_mistakes_in_the_pipeline():
     assert "has no option `x`" in fail("opt", "--tir-flatten-buffer=x=1", stdin=MLIR)
 
 
+@pytest.mark.parametrize("flag", ["--emit-bytecode", "--output=k.mlirbc", "--output=K.MLIRBC"])
+def test_split_parts_cannot_be_bytecode(flag):
+    assert "bytecode holds one module" in fail("opt", "--split-input-file", flag, stdin=MLIR)
+
+
 def test_split_parts_fail_alone_and_keep_their_lines():
     text = "// -----\n".join([MLIR, BROKEN, MLIR])
     outcome = run_tirbridge("opt", "--split-input-file", save("k.mlir", text))

@@ -136,6 +136,7 @@ def test_failed_assertion_is_a_message():
     [
         ("--set=m=3", "cannot set `m`; the scalars and sizes are: gain, n"),
         ("--set=n=2.5", "`n` is int32, which cannot hold `2.5`"),
+        ("--set=n={[]}", "`n` is int32, which cannot hold `{[]}`"),
         ("--set=n=-1", "cannot make `A` with the sizes [-1, 4]"),
         ("--set=n", "expected NAME=VALUE"),
         ("--input=Z=a.npy", "there is no buffer `Z`; the buffers are: A, B"),

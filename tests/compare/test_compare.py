@@ -16,6 +16,7 @@ from tvm.script import tirx as T
 import tirbridge
 from corpus.case import CUDA_TARGET
 from harness.tools import run_tirbridge
+from tirbridge.binary.emulation import thread_order
 from tirbridge.comparison.alignment import align
 from tirbridge.comparison.metrics import measure
 from tirbridge.comparison.report import Metrics
@@ -150,7 +151,7 @@ def test_hang_is_a_finding(monkeypatch):
     assert "While compiling, TVM took more than 0.2 s" in report.findings
 
 
-def test_gpu_kernel_by_emulation():
+def test_gpu_kernel_by_emulation(tmp_path, monkeypatch):
     @T.prim_func(s_tir=True)
     def reverse(A: T.Buffer((32,), "float32")):
         tx = T.launch_thread("threadIdx.x", 32)
@@ -158,8 +159,15 @@ def test_gpu_kernel_by_emulation():
         tile[tx] = A[tx]
         A[tx] = tile[31 - tx]
 
-    report = tirbridge.compare(reverse, CUDA_TARGET, emulate=True)
-    assert report.agree and report.emulated and report.faster is None and not report.findings
+    def noted(emulate):  # in a file, since each build has its own process
+        (tmp_path / str(emulate)).touch()
+        return thread_order(emulate)
+
+    monkeypatch.setattr("tirbridge.api.thread_order", noted)
+    report = tirbridge.compare(reverse, CUDA_TARGET, emulate="reverse")
+    assert {path.name for path in tmp_path.iterdir()} == {"False", "reverse"}
+    assert report.emulated is True
+    assert report.agree and report.faster is None and not report.findings
     last = report.stages[-2]
     assert last.tvm.metrics.barriers == last.tirbridge.metrics.barriers == 1
     assert ".entry" in report.tirbridge.code and "reverse_kernel" in report.tvm.code

@@ -7,10 +7,11 @@ could not be compared.
 import argparse
 
 from ...comparison import DEFAULT_TIMEOUT, compare
+from ..arrays import load_arrays
 from ..inputs import add_input_arguments, read_input
 from ..options import add_compile_arguments, compile_options
 from ..outputs import write_output
-from ..trial_options import add_trial_arguments, load_arrays
+from ..trial_options import add_trial_arguments
 
 _STATUS = {True: 0, False: 1, None: 3}
 

@@ -76,9 +76,10 @@ def run(arguments: argparse.Namespace) -> int:
         # A command that fails earlier in a pipeline leaves this.
         raise Error("error: the input is empty")
     memories = dict(arguments.memory)
-    if arguments.checked:
-        program = api.apply(program, ambient.CHECKS, arguments.target)
     if product in _LEVELS:
+        if arguments.checked:
+            program = api.apply(program, ambient.CHECKS, arguments.target)
+            api.require_checkable(program)
         module = api.lower(
             program,
             arguments.target,
@@ -89,7 +90,9 @@ def run(arguments: argparse.Namespace) -> int:
         )
         data = serialize(module.operation, arguments)
     else:
-        executable = api.compile(program, memories=memories, **compile_options(arguments))
+        executable = api.compile(
+            program, checked=arguments.checked, memories=memories, **compile_options(arguments)
+        )
         data = _extract(executable, product)
     write_output(arguments.output, data)
     return 0

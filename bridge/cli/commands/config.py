@@ -11,8 +11,8 @@ from pathlib import Path
 from ...dialect.native import built_file
 
 
-def _in_package(package: str, name: str) -> Path:
-    return Path(next(iter(import_module(package).__path__)), name)
+def _folder_of(package: str) -> Path:
+    return Path(next(iter(import_module(package).__path__)))
 
 
 _PATHS: dict[str, tuple[str, Callable[[], Path]]] = {
@@ -20,8 +20,8 @@ _PATHS: dict[str, tuple[str, Callable[[], Path]]] = {
     "cmake-dir": ("TIR_DIR, for find_package(TIR)", lambda: built_file("sdk/lib/cmake/TIR")),
     "include-dir": ("the folder of tir/TIR.h and tir/*.td", lambda: built_file("sdk/include")),
     "library": ("the dialect as a static library", lambda: built_file("sdk/lib/libTIRDialect.a")),
-    "mlir-dir": ("the MLIR that these were built for", lambda: _in_package("mlir", "")),
-    "ffi-dir": ("the headers and library of tvm_ffi", lambda: _in_package("tvm_ffi", "")),
+    "mlir-dir": ("the MLIR that these were built for", lambda: _folder_of("mlir")),
+    "ffi-dir": ("the headers and library of tvm_ffi", lambda: _folder_of("tvm_ffi")),
 }
 
 

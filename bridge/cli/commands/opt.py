@@ -24,7 +24,14 @@ from ...targets import resolve_target
 from ..diagnostics import verify_diagnostics
 from ..inputs import Input, add_input_arguments, read_input
 from ..options import add_memory_argument
-from ..outputs import add_output_argument, add_printing_arguments, serialize, text_of, write_output
+from ..outputs import (
+    add_output_argument,
+    add_printing_arguments,
+    serialize,
+    text_of,
+    wants_bytecode,
+    write_output,
+)
 
 _SEPARATOR = "// -----"
 
@@ -137,7 +144,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.list_passes:
         write_output(arguments.output, _list_passes().encode())
         return 0
-    if arguments.split_input_file and arguments.emit_bytecode:
+    if arguments.split_input_file and wants_bytecode(arguments):
         raise Error("error: bytecode holds one module, so it cannot go with --split-input-file")
     source, watcher = read_input(arguments), _Watcher(arguments)
     outputs, errors = [], []

@@ -4,25 +4,22 @@ Arguments that no --input or --set gives are made up.
 """
 
 import argparse
-import io
 import sys
 import time
-import zipfile
 from importlib.util import find_spec
 from typing import Any
 
-import numpy as np
 from mlir import ir
 
 from ... import api, sources
 from ...comparison import DEFAULT_TIMEOUT
-from ...files import write_atomically
 from ...passes.core.target import bind_target, target_of
 from ...passes.errors import Error
 from ...running.arguments import choose_function, describe, make_arguments
 from ...running.isolation import Crash, Failure, attempted, isolated
-from ...running.trials import RETURNED, Trial, difference, run_trial
+from ...running.trials import RETURNED, Trial, differences, run_trial
 from ...targets import resolve_target
+from ..arrays import load_arrays, save_arrays
 from ..failures import as_error
 from ..inputs import add_input_arguments, read_input
 from ..options import (
@@ -31,7 +28,7 @@ from ..options import (
     add_memory_argument,
     compile_options,
 )
-from ..trial_options import add_trial_arguments, load_arrays
+from ..trial_options import add_trial_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,16 +40,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_compile_arguments(parser)
     add_memory_argument(parser)
     add_checked_argument(parser)
-
-
-def _save_arrays(path: str, arrays: dict[str, Any]) -> None:
-    # `np.savez` takes the names as keywords, so a buffer named `file` would break it.
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
-    write_atomically(path, stream.getvalue())
 
 
 def _best_time(trial: Trial) -> str:
@@ -156,14 +143,9 @@ def _check(job: _Run, ours: Trial, options: argparse.Namespace) -> None:
         return
     if theirs.seconds:
         print(f"TVM:      {_best_time(theirs)}")
-    problems = [
-        f"error: `{name}` differs from TVM's in {found}"
-        for name, result in ours.results.items()
-        if name in theirs.results
-        and (found := difference(result, theirs.results[name], options.rtol, options.atol))
-    ]
-    if problems:
-        raise Error("\n".join(problems))
+    if found := differences(ours, theirs, options.rtol, options.atol):
+        lines = (f"error: `{name}` differs from TVM's in {where}" for name, where in found.items())
+        raise Error("\n".join(lines))
     print(f"check:    matches {reference}")
 
 
@@ -185,7 +167,7 @@ def run(arguments: argparse.Namespace) -> int:
     if ours.seconds:
         print(f"time:     {_best_time(ours)}")
     if arguments.output:
-        _save_arrays(arguments.output, ours.results)
+        save_arrays(arguments.output, ours.results)
     if arguments.check:
         _check(job, ours, arguments)
     return 0

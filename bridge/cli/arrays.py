@@ -1,0 +1,39 @@
+"""The `.npy` and `.npz` files that hold a kernel's arguments and results."""
+
+import io
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..files import write_atomically
+from ..passes.errors import Error
+
+
+def load_arrays(specifications: Sequence[str]) -> dict[str, Any]:
+    arrays: dict[str, Any] = {}
+    for specification in specifications:
+        name, equals, path = specification.partition("=")
+        if not equals or Path(specification).exists():
+            name, path = "", specification
+        try:
+            loaded = np.load(io.BytesIO(Path(path).read_bytes()), allow_pickle=False)
+            contents = {name: loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
+        except (ValueError, EOFError, zipfile.BadZipFile):
+            raise Error(f"{path}: error: not a .npy or .npz file of numbers") from None
+        if isinstance(loaded, np.ndarray) != bool(name):
+            raise Error(f"{path}: error: write --input NAME=FILE.npy, or --input FILE.npz")
+        arrays.update(contents)
+    return arrays
+
+
+def save_arrays(path: str, arrays: dict[str, Any]) -> None:
+    # `np.savez` takes the names as keywords, so a buffer named `file` would break it.
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+    write_atomically(path, stream.getvalue())
