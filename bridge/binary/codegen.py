@@ -7,6 +7,7 @@ it takes twice as long over a kernel as in one that has compiled before.
 import atexit
 import marshal
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -23,6 +24,9 @@ from . import toolchain
 _MAX_IDLE_WORKERS = 2
 _MAX_KEPT_INPUT = 1 << 20
 """After more IR than this, a worker holds too much memory to be kept."""
+
+_OTHER_CONVENTION = re.compile(r".*(x32|ilp32).*|\+soft-float|\+(16|32)bit-mode|-64bit(-mode)?")
+"""LLVM takes these triples and features, and its code then misreads tensors or calls C wrongly."""
 
 
 @cache
@@ -49,13 +53,17 @@ class _Worker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def ask(self, *request: bytes | str) -> bytes:
-        assert self._process.stdin and self._process.stdout
-        try:
+    def ask(self, *request: bytes | str) -> None:
+        assert self._process.stdin
+        with suppress(BrokenPipeError):  # `answer` says why it has ended
             marshal.dump(request, self._process.stdin)
             self._process.stdin.flush()
+
+    def answer(self) -> bytes:
+        assert self._process.stdout
+        try:
             answer, status = marshal.load(self._process.stdout), 0
-        except (BrokenPipeError, EOFError):
+        except EOFError:
             answer, status = b"", self._process.wait() or 1
         self._log.seek(0)
         log = self._log.read()
@@ -96,8 +104,13 @@ def _machine(target: Target) -> tuple[str, str, str]:
     if (architecture := triple.partition("-")[0]) not in ("x86_64", "aarch64", "arm64"):
         raise Error(f"error: bad target: `{architecture}` is not supported; x86_64 and aarch64 are")
     names = (features if isinstance(features, str) else ",".join(features)).lower().split(",")
-    signed = (name if name[0] in "+-" else f"+{name}" for name in names if name)
-    return triple, str(target.get("mcpu") or ""), ",".join(signed)
+    signed = [name if name[0] in "+-" else f"+{name}" for name in names if name]
+    machine = triple, str(target.get("mcpu") or ""), ",".join(signed)
+    if other := next(filter(_OTHER_CONVENTION.fullmatch, (triple, *signed)), None):
+        raise Error(f"error: bad target: `{other}` does not have the 64-bit calling convention")
+    if "\0" in "".join(machine):
+        raise Error("error: bad target: it holds a null character")
+    return machine
 
 
 class CodeGenerator:
@@ -105,22 +118,25 @@ class CodeGenerator:
 
     def __init__(self, target: Target) -> None:
         self._machine = _machine(target)
-        self._worker, self._is_reusable = _take_worker(), True
+        self._worker, self._is_busy, self._is_large = _take_worker(), False, False
 
-    def run(self, llvm_ir: str, form: str = "obj") -> bytes:
-        """The optimized code as "obj", "asm" or "ll"."""
-        self._is_reusable = False  # An interrupted request leaves its answer in the pipe.
-        answer = self._worker.ask(llvm_ir.encode(), *self._machine, form)
-        self._is_reusable = len(llvm_ir) <= _MAX_KEPT_INPUT
+    def submit(self, llvm_ir: str, form: str = "obj") -> None:
+        """Start on the optimized code, as "obj", "asm" or "ll"."""
+        self._is_busy, self._is_large = True, len(llvm_ir) > _MAX_KEPT_INPUT
+        self._worker.ask(llvm_ir.encode(), *self._machine, form)
+
+    def result(self) -> bytes:
+        answer, self._is_busy = self._worker.answer(), False
         return answer
 
     def close(self) -> None:
-        if self._is_reusable and len(_idle) < _MAX_IDLE_WORKERS:
-            _idle.append(self._worker)
-        else:
+        if self._is_busy or self._is_large or len(_idle) >= _MAX_IDLE_WORKERS:
             self._worker.close()
+        else:
+            _idle.append(self._worker)
 
 
 def generate(llvm_ir: str, target: Target, form: str = "obj") -> bytes:
     with closing(CodeGenerator(target)) as generator:
-        return generator.run(llvm_ir, form)
+        generator.submit(llvm_ir, form)
+        return generator.result()

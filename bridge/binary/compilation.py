@@ -5,12 +5,13 @@ import os
 import zipfile
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from threading import Semaphore
 
 from mlir import ir
 
+from ..dialect import native
 from ..passes import pipelines
 from ..passes.core.target import Target
 from . import cache, cuda, emulation, foreign
@@ -68,29 +69,44 @@ def _cache_key(module: ir.Module, options: Options) -> str | None:
     return cache.key(b"part", repr(options).encode(), text.encode())
 
 
-def _lower(module: ir.Module, options: Options) -> Part:
-    """All that is done in MLIR: the part, still without the object of its own code."""
-    target = options.target
+def _lower(module: ir.Module, options: Options) -> dict[str, str]:
+    """Take `module` to LLVM IR. Returns the sources that must be made before LLVM can start."""
+    target, sources = options.target, {}
     if options.thread_order:
         emulation.emulate_kernels(module, target, options.optimize, options.thread_order)
         target = target.host
     pipelines.lower(module, target, "llvm", options.optimize)
-    sources = {"mlir": module.operation.get_asm(assume_verified=True)}
-    if ptx := cuda.embed_kernels(module.operation):
-        sources["ptx"] = ptx
+    if native.find(module.operation, "gpu.binary"):  # which embedding takes out of the module
+        sources["mlir"] = _text(module)
+        sources["ptx"] = cuda.embed_kernels(module.operation)
     foreign.check_intrinsics(module.operation, target.host)
-    text = translate(module.operation)
-    text = sources["ll"] = foreign.link_imports(text, options.imports)
-    runtimes = [*emulation.runtime_objects(text), *cuda.runtime_objects(text, target.host)]
-    return Part(sources, runtimes)
+    sources["ll"] = foreign.link_imports(translate(module.operation), options.imports)
+    return sources
 
 
-def _finish(part: Part, generator: CodeGenerator, key: str | None) -> Part:
-    with closing(generator):
-        finished = Part(part.sources, [generator.run(part.sources["ll"]), *part.objects])
-    if key:
-        cache.store(key, finished.pack())
-    return finished
+def _text(module: ir.Module) -> str:
+    return module.operation.get_asm(assume_verified=True)
+
+
+def _start(module: ir.Module, options: Options, key: str | None) -> Callable[[], Part]:
+    """Lower a part and hand it to LLVM. Returns the function that waits for it."""
+    host = options.target.host
+    with ExitStack() as on_failure:
+        generator = on_failure.enter_context(closing(CodeGenerator(host)))
+        sources = _lower(module, options)
+        generator.submit(llvm_ir := sources["ll"])
+        runtimes = [*emulation.runtime_objects(llvm_ir), *cuda.runtime_objects(llvm_ir, host)]
+        sources = {"mlir": sources.get("mlir") or _text(module), **sources}
+        on_failure.pop_all()
+
+    def finish() -> Part:
+        with closing(generator):
+            part = Part(sources, [generator.result(), *runtimes])
+        if key:
+            cache.store(key, part.pack())
+        return part
+
+    return finish
 
 
 def compile_module(
@@ -111,14 +127,7 @@ def compile_module(
                 results.append(Part.unpack(packed))
             else:
                 idle_workers.acquire()
-                generator = CodeGenerator(options.target.host)
-                try:
-                    results.append(
-                        job := pool.submit(_finish, _lower(piece, options), generator, key)
-                    )
-                except BaseException:
-                    generator.close()
-                    raise
+                results.append(job := pool.submit(_start(piece, options, key)))
                 job.add_done_callback(lambda _: idle_workers.release())
             if progress:
                 progress(number, len(modules))

@@ -64,9 +64,9 @@ class Pass:
         """Returns False if it is known that nothing matched."""
         with root.context, ir.Location.unknown():
             if not self.gives_patterns:
-                self.definition(root, **options)
+                changed = self.definition(root, **options) is not False
                 native.tidy(root)
-                return True
+                return changed
             matched = False
             for patterns in self.stages(**options):
                 matched |= rewrite(root, patterns)
@@ -91,7 +91,10 @@ def pattern_pass(name: str) -> Callable[[_Function], _Function]:
 
 
 def module_pass(name: str) -> Callable[[_Function], _Function]:
-    """For a function that takes the module op, where functions must be seen together."""
+    """For a function that takes the module op, where functions must be seen together.
+
+    If it changed nothing it may return False, which saves verifying the module.
+    """
     return _register(name, gives_patterns=False)
 
 

@@ -16,7 +16,7 @@ from ..conversion.symbols import Symbols
 from ..core import build, ffi, types
 from ..core.ffi import TensorField, TypeIndex
 from .descriptors import i32, i64, make_memref
-from .failures import raise_error
+from .failures import RAISE
 
 _DEVICE_NAMES = {1: "cpu", 2: "cuda"}
 _WIDEST_GPU_ACCESS = 16
@@ -84,17 +84,19 @@ class Unpacker:
 
     def branch_on_checks(self) -> None:
         """Split the block at each check. Call this when all of it is built."""
+        pointer = pointer_type()
+        failed = self._checks[-1][0].operation.block.create_after(pointer, pointer)
+        with ir.InsertionPoint(failed):
+            self._symbols.call(RAISE, list(failed.arguments))
+            build.create("func.return", [i32(-1)])
         for mark, error, message in reversed(self._checks):
             block = mark.operation.block
             passed = block.create_after()
-            failed = passed.create_after()
             native.splice(block, ir.InsertionPoint(passed), mark)
             with ir.InsertionPoint(block):
-                cf.CondBranchOp(mark.operands[0], [], [], passed, failed)
+                reason = [self._symbols.string(error), self._symbols.string(message)]
+                cf.CondBranchOp(mark.operands[0], [], reason, passed, failed)
             mark.operation.erase()
-            with ir.InsertionPoint(failed):
-                raise_error(self._symbols, error, message)
-                build.create("func.return", [i32(-1)])
 
     def unpack(self, parameter: Parameter) -> ir.Value:
         slot = at(self._packed, parameter.position * ffi.ANY_SIZE)

@@ -18,12 +18,13 @@ from . import heap, launches
 from .descriptors import i32
 from .functions import defined_functions, signature, value_attributes
 
+RAISE = "TVMFFIErrorSetRaisedFromCStr"
 _RELEASES = {heap.ALLOCATE: (heap.FREE, 2), launches.ALLOCATE: (launches.FREE, 0)}
 """For each allocator: the function that frees, and how many leading arguments they share."""
 
 
 def raise_error(symbols: Symbols, error: str, message: str) -> None:
-    symbols.call("TVMFFIErrorSetRaisedFromCStr", [symbols.string(error), symbols.string(message)])
+    symbols.call(RAISE, [symbols.string(error), symbols.string(message)])
 
 
 def _with_status(type_: Op) -> ir.Type:

@@ -26,7 +26,7 @@ def _is_paired(allocation: Op) -> bool:
 
 
 @module_pass("tir-lower-heap-memory")
-def lower_heap_memory(module: Op) -> None:
+def lower_heap_memory(module: Op) -> bool:
     """Turn `memref.alloc` and its `memref.dealloc` into checked calls for TVM's CPU workspace."""
     symbols = Symbols(module)
     pointers: dict[ir.Value, ir.Value] = {}
@@ -65,3 +65,4 @@ def lower_heap_memory(module: Op) -> None:
     for function in defined_functions(module):
         if native.find(function, "memref.alloc"):
             rewrite(function, {"memref.alloc": allocate, "memref.dealloc": free})
+    return bool(pointers)

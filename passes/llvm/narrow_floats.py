@@ -34,10 +34,10 @@ def _compute_in_single(op: Op, rewriter: PatternRewriter) -> bool:
 
 
 @module_pass("tir-legalize-narrow-floats")
-def legalize_narrow_floats(module: Op) -> None:
+def legalize_narrow_floats(module: Op) -> bool:
     """Compute `bf16` operations of host functions in `f32`, rounding each result.
 
     Stock `arith-emulate-unsupported-floats` would let those roundings cancel.
     """
-    for function in defined_functions(module):
-        rewrite(function, dict.fromkeys(COMPUTING, _compute_in_single))
+    patterns = dict.fromkeys(COMPUTING, _compute_in_single)
+    return sum(rewrite(function, patterns) for function in defined_functions(module)) > 0

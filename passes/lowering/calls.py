@@ -100,7 +100,7 @@ def _data_argument(argument: ir.Value, parameter: ir.Value) -> ir.Value:
 
 
 @module_pass("tir-unpack-calls")
-def unpack_calls(module: Op) -> None:
+def unpack_calls(module: Op) -> bool:
     """Send each `tir.call` of a function with tensor parameters to a copy that takes pointers."""
     symbols = ir.SymbolTable(module)
     callees = {
@@ -132,4 +132,4 @@ def unpack_calls(module: Op) -> None:
         unpacked = build.create("tir.call", arguments, call.results.types, callee=callee)
         return replace(call, rewriter, *unpacked.results)
 
-    rewrite(module, {tir.CallOp: unpack})
+    return rewrite(module, {tir.CallOp: unpack})

@@ -61,7 +61,7 @@ def _replace_vscale(op: Op, rewriter: PatternRewriter) -> bool:
 
 
 @module_pass("tir-fix-vscale")
-def fix_vscale(module: Op) -> None:
+def fix_vscale(module: Op) -> bool:
     """Make `vscale` 1, so that a vector of `4 * vscale` lanes has 4 on every processor."""
     for function in query.functions(module):
         _refuse_interfaces(function)
@@ -69,7 +69,7 @@ def fix_vscale(module: Op) -> None:
         query.is_intrinsic(op, _VSCALE) or any(map(_is_scalable, op.results.types))
         for op in native.find(module, *_SOURCES)
     ):
-        return
+        return False
     for op in native.find(module, tir.CallExternOp, tir.IntrinsicOp):
         _refuse_hardware_width(op)
     for op in _ops(module):
@@ -78,3 +78,4 @@ def fix_vscale(module: Op) -> None:
             if _is_scalable(value.type):
                 value.set_type(ir.VectorType.get(value.type.shape, value.type.element_type))
     rewrite(module, {tir.IntrinsicOp: _replace_vscale})
+    return True

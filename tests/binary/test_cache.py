@@ -34,8 +34,8 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def compilations(monkeypatch):
-    runs, run = [], codegen.CodeGenerator.run
-    monkeypatch.setattr(codegen.CodeGenerator, "run", lambda *args: runs.append(1) or run(*args))
+    runs, run = [], codegen.CodeGenerator.submit
+    monkeypatch.setattr(codegen.CodeGenerator, "submit", lambda *args: runs.append(1) or run(*args))
     return runs
 
 

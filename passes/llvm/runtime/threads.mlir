@@ -1,5 +1,6 @@
 // Parallel loops: on TVM's thread pool if TVM is loaded, else on the calling thread.
-// TVM's loader fills in the pointer.
+// TVM's loader fills in the pointer. This runs once for each loop and thread, so optimizing it
+// would only slow compilation.
 
 // The loop's entry, its iteration count, its closure, and the first error that a thread raised.
 // The pool drops or rewraps the errors of its tasks, so they travel here.
@@ -11,7 +12,7 @@ llvm.func @TVMFFIErrorMoveFromRaised(!llvm.ptr)
 llvm.func @TVMFFIErrorSetRaised(!llvm.ptr)
 llvm.func @TVMFFIObjectDecRef(!llvm.ptr) -> i32
 
-llvm.func internal @tirbridge.run_share(%id: i32, %group: !llvm.ptr, %job: !llvm.ptr) -> i32 {
+llvm.func internal @tirbridge.run_share(%id: i32, %group: !llvm.ptr, %job: !llvm.ptr) -> i32 attributes {no_inline, optimize_none} {
   %zero = llvm.mlir.constant(0 : i32) : i32
   %one = llvm.mlir.constant(1 : i64) : i64
   %null = llvm.mlir.zero : !llvm.ptr
@@ -46,7 +47,7 @@ llvm.func internal @tirbridge.run_share(%id: i32, %group: !llvm.ptr, %job: !llvm
   llvm.return %zero : i32
 }
 
-llvm.func internal @tirbridge.parallel_for(%entry: !llvm.ptr, %count: i64, %closure: !llvm.ptr) -> i32 {
+llvm.func internal @tirbridge.parallel_for(%entry: !llvm.ptr, %count: i64, %closure: !llvm.ptr) -> i32 attributes {no_inline, optimize_none} {
   %zero = llvm.mlir.constant(0 : i32) : i32
   %failure = llvm.mlir.constant(-1 : i32) : i32
   %first = llvm.mlir.constant(0 : i64) : i64
