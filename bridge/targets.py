@@ -17,12 +17,23 @@ def target_fields(target: Any) -> dict[str, Any]:
     return fields if target.host is None else {**fields, "host": target_fields(target.host)}
 
 
-def _without_tvm(target: Any) -> Target:
+def _int64(digits: str) -> int:
+    if (number := int(digits)).bit_length() > 63:
+        raise ValueError(f"{number} is too large")
+    return number
+
+
+def _fields_without_tvm(target: Any) -> dict[str, Any]:
     if isinstance(target, str):
         target = json.loads(target) if target.lstrip().startswith("{") else {"kind": target}
-    if not isinstance(target, Mapping) or "kind" not in target:
+    if not isinstance(target, Mapping) or not str(target.get("kind", "")).isidentifier():
         raise ValueError("expected a kind, or a mapping with the key `kind`")
-    return Target({**DEFAULT_TARGET.fields, **target} if target["kind"] == "llvm" else dict(target))
+    given = {key: value for key, value in target.items() if value is not None}
+    if "host" in given:
+        given["host"] = _fields_without_tvm(given["host"])
+    # What JSON cannot hold, the IR cannot either.
+    fields = json.loads(json.dumps(given, ensure_ascii=False).encode(), parse_int=_int64)
+    return {**(DEFAULT_TARGET.fields if target["kind"] == "llvm" else {}), **fields}
 
 
 def _with_arch(target: Any) -> Any:
@@ -39,12 +50,12 @@ def resolve_target(target: Any) -> Target:
     if isinstance(target, Target):
         return target
     try:
-        if target == "llvm" or find_spec("tvm") is None:
-            resolved = _without_tvm(_with_arch(target))
+        if (isinstance(target, str) and target == "llvm") or find_spec("tvm") is None:
+            fields = _fields_without_tvm(_with_arch(target))
         else:
             import tvm
 
-            resolved = Target(target_fields(tvm.target.Target(_with_arch(target))))
+            fields = target_fields(tvm.target.Target(_with_arch(target)))
     except (ValueError, TypeError, RuntimeError) as error:
         raise Error(f"error: bad target `{target}`: {error}") from None
-    return resolved
+    return Target(fields)

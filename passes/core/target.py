@@ -11,12 +11,28 @@ from ...dialect.native import Op
 from ..errors import Error
 from . import attributes, query
 
+# The fields that passes read. TVM checks its own targets, but not those of hand-written IR.
+_FIELD_TYPES: dict[str, tuple[Any, str]] = {
+    **dict.fromkeys(("kind", "mcpu", "mtriple", "arch"), (str, "a string")),
+    **dict.fromkeys(("max_num_threads", "thread_warp_size"), (int, "an integer")),
+    "mattr": ((str, list, tuple), "a list of strings"),
+    "host": (Mapping, "a target"),
+}
+
 
 @dataclass(frozen=True)
 class Target:
     """The fields of a `tvm.target.Target`, as plain values."""
 
     fields: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        for key in self.fields.keys() & _FIELD_TYPES:
+            value, (kind, wanted) = self.fields[key], _FIELD_TYPES[key]
+            if not isinstance(value, kind) or (
+                key == "mattr" and not all(isinstance(name, str) for name in value)
+            ):
+                raise Error(f"error: bad target: its {key} must be {wanted}, not `{value}`")
 
     @property
     def kind(self) -> str:
@@ -30,9 +46,7 @@ class Target:
     def host(self) -> "Target":
         """The target of the code that is called from outside."""
         if "host" in self.fields:
-            if not isinstance(host := self.fields["host"], Mapping):
-                raise Error(f"error: bad target: its host must be a target, not `{host}`")
-            return Target(host)
+            return Target(self.fields["host"])
         return self if self.is_cpu else DEFAULT_TARGET
 
     def get(self, key: str, default: Any = None) -> Any:

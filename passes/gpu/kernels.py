@@ -101,8 +101,9 @@ def gpu_target(module: Op) -> Target | None:
 
 
 def warp_size(kernel: Op) -> int:
+    """CUDA's shuffles span 32 lanes whatever the target says."""
     target = device_target(kernel)
-    return int(target.get("thread_warp_size", 32 if target.kind in ("cuda", "llvm") else 1))
+    return 32 if target.kind in ("cuda", "llvm") else max(int(target.get("thread_warp_size", 1)), 1)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,15 @@ from ...dialect import native, tir
 from ...dialect.native import Op
 from ..analysis import aliases, layouts
 from ..analysis.indices import Indices
+from ..conversion.gpu.architectures import (
+    MAX_EXTENTS,
+    MAX_LOCAL_BYTES,
+    MAX_SHARED_BYTES,
+    MAX_STATIC_SHARED_BYTES,
+    MAX_THREADS,
+    Architecture,
+    is_known,
+)
 from ..core import ffi, query, types
 from ..core.registry import pattern_pass
 from ..core.rewriting import NO_MATCH, Patterns
@@ -16,42 +25,34 @@ from ..errors import error_at
 from ..lowering.builtin_devices import Device, is_host_code
 from . import kernels
 
-_MAX_THREADS = 1024
-_MAX_EXTENTS = {
-    **dict(zip(kernels.THREAD_AXES, (1024, 1024, 64), strict=True)),
-    **dict(zip(kernels.BLOCK_AXES, ((1 << 31) - 1, 65535, 65535), strict=True)),
-}
-_MAX_STATIC_SHARED = 48 << 10
-_MAX_LOCAL = 512 << 10
-_SHARED_KIB = {70: 96, 72: 96, 75: 64, 80: 163, 86: 99, 87: 163, 89: 99, 120: 99, 121: 99}
-"""The most that a block can ask for, by compute capability. Other recent ones allow 227."""
-
 
 def _max_shared(kernel: Op) -> tuple[str, int]:
-    arch = str(kernels.device_target(kernel).get("arch", ""))
-    capability = int("".join(filter(str.isdigit, arch)) or 90)
-    return arch or "a GPU", _SHARED_KIB.get(capability, 48 if capability < 70 else 227) << 10
+    """An unknown GPU may have the most that any has. It is refused where code is made for it."""
+    arch = kernels.device_target(kernel).get("arch")
+    if not is_known(arch):
+        return "any GPU", MAX_SHARED_BYTES
+    return arch, Architecture.named(arch).shared_bytes
 
 
 def _check_threads(kernel: Op) -> None:
     indices, extents = Indices(), {}
     for launch in kernels.launches(kernel):
         axis, extent = launch.thread.value, indices.of(launch.extent).bounds[0]
-        if axis not in _MAX_EXTENTS:
+        if axis not in MAX_EXTENTS:
             raise error_at(launch, f"there is no thread axis `{axis}`")
         if axis in kernels.THREAD_AXES:
             extents[launch] = max(extent, 1)
-        if extent > _MAX_EXTENTS[axis]:
+        if extent > MAX_EXTENTS[axis]:
             what = "threads" if axis in kernels.THREAD_AXES else "blocks"
-            limit = _MAX_EXTENTS[axis]
+            limit = MAX_EXTENTS[axis]
             raise error_at(launch, f"too many {what}: `{axis}` has {extent}; the limit is {limit}")
-    limit = kernels.device_target(kernel).get("max_num_threads", _MAX_THREADS)
-    if (count := prod(extents.values())) > min(limit, _MAX_THREADS):
+    limit = kernels.device_target(kernel).get("max_num_threads", MAX_THREADS)
+    if (count := prod(extents.values())) > min(limit, MAX_THREADS):
         sizes = " x ".join(f"{extent} ({op.thread.value})" for op, extent in extents.items())
         raise error_at(
             next(iter(extents)),
             f"too many threads: a block has {sizes} = {count}; "
-            f"the limit is {min(limit, _MAX_THREADS)}",
+            f"the limit is {min(limit, MAX_THREADS)}",
         )
 
 
@@ -63,8 +64,12 @@ def _check_memory(kernel: Op) -> None:
     arch, most = _max_shared(kernel)
     for scopes, what, limit in (
         (("shared", kernels.DYNAMIC_SHARED), "shared memory", (most, f"on {arch}")),
-        (("shared",), "shared memory", (_MAX_STATIC_SHARED, "unless the scope is `shared.dyn`")),
-        (("local",), "local memory", (_MAX_LOCAL, "for a thread")),
+        (
+            ("shared",),
+            "shared memory",
+            (MAX_STATIC_SHARED_BYTES, "unless the scope is `shared.dyn`"),
+        ),
+        (("local",), "local memory", (MAX_LOCAL_BYTES, "for a thread")),
     ):
         used = {op: size for op, size in sizes.items() if kernels.scope_of(op.result) in scopes}
         if (total := sum(used.values())) > limit[0]:

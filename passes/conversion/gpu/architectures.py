@@ -22,6 +22,7 @@ MAX_EXTENTS = {
     **{"threadIdx.x": 1024, "threadIdx.y": 1024, "threadIdx.z": 64},
 }
 """For each axis, in the order of a launch's operands."""
+MAX_SHARED_BYTES = 227 << 10
 MAX_STATIC_SHARED_BYTES = 48 << 10
 MAX_LOCAL_BYTES = 512 << 10
 
