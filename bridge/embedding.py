@@ -4,6 +4,7 @@ Nothing here needs TVM.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from mlir import ir
@@ -18,12 +19,18 @@ from .passes.conversion import custom
 from .passes.conversion.lowering import stock_type
 from .passes.conversion.symbols import Symbols
 from .passes.core import build, types
-from .passes.core.manager import Step, check_pipeline, parse_pipeline, run_pipeline, stock_manager
+from .passes.core.manager import (
+    check_pipeline,
+    parse_pipeline,
+    rehearse_step,
+    run_pipeline,
+    stock_manager,
+)
 from .passes.core.registry import all_passes
 from .passes.core.rewriting import NO_MATCH, Pattern, located
 from .passes.core.target import bind_target
 from .passes.errors import Error, error_at, from_mlir
-from .sources import new_context
+from .sources import check_given, new_context
 from .targets import resolve_target
 
 __all__ = ["add_lowering", "add_passes", "add_patterns", "lower_intrinsic", "register"]
@@ -61,20 +68,39 @@ def _add_pass(manager: PassManager, name: str, change: Callable[[Op], None]) -> 
     manager.add(run, name, name)
 
 
-def _add_step(manager: PassManager, step: Step, context: ir.Context) -> None:
-    if step.is_ours:
-        _add_pass(manager, step.name, lambda module: run_pipeline(module, [step]))
-    else:
+def _add_input_check(manager: PassManager, pipeline: str) -> None:
+    """A manager verifies only after a pass, and no dialect can be loaded while it runs."""
+    ours = [step for step in parse_pipeline(pipeline) if step.is_ours]
+    needed = [tir.FuncOp.OPERATION_NAME]
+    needed += ["linalg.generic" for step in ours if step.name == "convert-tir-to-linalg"]
+
+    def check(module: Op) -> None:
+        if not all(map(module.context.is_registered_operation, needed)):
+            raise Error("call `tirbridge.embedding.register` on the context first")
+        check_given(module)
+
+    if ours:
+        _add_pass(manager, "tir-check-input", check)
+
+
+def _add_steps(manager: PassManager, pipeline: str, *, trusted: bool) -> None:
+    context = new_context()
+    for step in parse_pipeline(pipeline):
+        if step.is_ours:
+            _add_pass(manager, step.name, partial(run_pipeline, pipeline=[step]))
+            continue
         # The text of a manager for the step alone has it nested under the op that it runs on.
         text = str(stock_manager(step, context))
+        if not trusted and step.may_abort:
+            _add_pass(manager, f"tir-try-{step.name}", partial(rehearse_step, step))
         manager.add(text.removeprefix("builtin.module(").removesuffix(")"))
 
 
 def add_passes(manager: PassManager, pipeline: str) -> None:
     """Append a textual pipeline of our passes and MLIR's to a manager for `builtin.module`."""
-    check_pipeline(pipeline, context := new_context())
-    for step in parse_pipeline(pipeline):
-        _add_step(manager, step, context)
+    check_pipeline(pipeline, new_context())
+    _add_input_check(manager, pipeline)
+    _add_steps(manager, pipeline, trusted=False)
 
 
 def add_lowering(
@@ -82,9 +108,10 @@ def add_lowering(
 ) -> None:
     """Append the passes that take `tir` functions to the level `to`."""
     resolved = resolve_target(target)
-    passes = pipelines.passes_between("tir", to, resolved, optimize)
+    pipeline = ",".join(pipelines.passes_between("tir", to, resolved, optimize))
+    _add_input_check(manager, pipeline)
     _add_pass(manager, "tir-bind-target", lambda module: bind_target(module, resolved))
-    add_passes(manager, ",".join(passes))
+    _add_steps(manager, pipeline, trusted=True)
 
 
 def _reporting(pattern: Pattern) -> Pattern:

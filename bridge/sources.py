@@ -6,15 +6,20 @@ from typing import Any
 from mlir import ir
 
 from . import dialect
+from .dialect import native
 from .dialect.native import Op
 from .passes.core import faults, limits
-from .passes.errors import Error, from_mlir
+from .passes.errors import Error, error_at, from_mlir
 
 BYTECODE_MAGIC = b"ML\xefR"
 
 
+class _OwnContext(ir.Context):  # type: ignore[misc]
+    """One that tirbridge made, so each op in it began in an `ir.Module`."""
+
+
 def new_context() -> ir.Context:
-    context = ir.Context(load_on_create_dialects=[])
+    context = _OwnContext(load_on_create_dialects=[])
     # Python patterns hold the interpreter lock, so MLIR's threads would only wait.
     context.enable_multithreading(False)
     return dialect.register(context)
@@ -49,9 +54,22 @@ def parse(text: str | bytes, context: ir.Context | None = None) -> ir.Module:
     return module
 
 
-def _check_given(module: Op) -> None:
+def _check_alive(op: Op) -> None:
+    """MLIR's bindings free a module under the ops that were taken from it. This reads no IR."""
+    context = op.context
+    if isinstance(context, _OwnContext) and op.attached and not context._get_live_module_count():
+        raise Error(
+            "error: the module of this op has been freed; keep the `ir.Module` in a variable, "
+            "or pass the module itself"
+        )
+
+
+def check_given(module: Op) -> None:
     """A module that the caller built may be anything."""
+    _check_alive(module)
     limits.check_module(module)
+    if len(module.operands) or len(module.successors) or native.captures(module):
+        raise error_at(module, f"`{module.name}` depends on the ops around it; pass its function")
     try:
         module.verify()
     except ir.MLIRError as error:
@@ -74,7 +92,7 @@ def load(source: Any) -> ir.Module:
     if isinstance(source, (str, bytes)):
         return parse(source)
     if isinstance(source, (ir.Module, ir.Operation, ir.OpView)):
-        _check_given(source.operation)
+        check_given(source.operation)
         # Bytecode keeps locations, and the bindings cannot make a Module of a clone.
         return _read(faults.bytecode_of(source), source.context)
     return from_tir(source)
@@ -84,5 +102,5 @@ def to_tir(source: Any) -> Any:
     """Translate a module of the `tir` dialect, or its text or bytecode, into an IRModule."""
     from .exporter import export_module
 
-    is_module = isinstance(source, ir.Module)
-    return export_module((source if is_module else load(source)).operation)
+    module = source if isinstance(source, ir.Module) else load(source)
+    return export_module(module.operation)

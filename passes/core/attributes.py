@@ -6,6 +6,7 @@ from typing import Any
 from mlir import ir
 
 from ...dialect.native import Op
+from ..errors import Error
 
 FINAL = "tirbridge.final"
 """Marks a loop from the optimizer, whose indices need no simplifying. LLVM may unroll it only if
@@ -27,6 +28,8 @@ def encode(value: Any) -> ir.Attribute:
     if isinstance(value, str):
         return ir.StringAttr.get(value)
     if isinstance(value, Mapping):
+        if "" in value:  # MLIR asserts on it
+            raise Error("error: the key of an annotation or attribute is empty")
         return ir.DictAttr.get({key: encode(item) for key, item in value.items()})
     return ir.ArrayAttr.get([encode(item) for item in value])
 

@@ -37,6 +37,10 @@ class Step:
     def is_ours(self) -> bool:
         return self.name in all_passes()
 
+    @property
+    def may_abort(self) -> bool:
+        return not self.is_ours and self.name not in _SAFE_ON_ANY_IR
+
 
 Observer = Callable[[Step, Op], AbstractContextManager[object]]
 """Gives a context to run a step in, for timing and printing."""
@@ -131,12 +135,17 @@ def check_pipeline(pipeline: str, context: ir.Context) -> None:
         _prepare(step, context)
 
 
+def rehearse_step(step: Step, module: Op) -> None:
+    """Raise if this stock pass would end the process."""
+    pipeline = str(stock_manager(step, module.context))
+    faults.rehearse(faults.bytecode_of(module), pipeline, f"`{step.name}` cannot take this IR")
+
+
 def _run_step(step: Step, run: Callable[[Op], None], module: Op, trusted: bool) -> None:
     if step.is_ours:
         return run(module)
-    if not trusted and step.name not in _SAFE_ON_ANY_IR:
-        pipeline = str(stock_manager(step, module.context))
-        faults.rehearse(faults.bytecode_of(module), pipeline, f"`{step.name}` cannot take this IR")
+    if not trusted and step.may_abort:
+        rehearse_step(step, module)
     with raising_errors(module.context, f"note: in the pass `{step.name}`"):
         run(module)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from mlir import ir
 from mutation import findings, lower_fully, mutants
+from tvm import tirx
 
 import tirbridge
 from harness import sized
@@ -39,6 +40,10 @@ def module_with_unregistered_op():
     return ir.Module.parse(sized.function(['"other.op"() : () -> ()']), context)
 
 
+def with_empty_key():
+    return tirx.PrimFunc([], tirx.Evaluate(0)).with_attr("", 1)
+
+
 def nested_aliases():
     aliases = "".join(f"#a{n + 1} = [#a{n}]\n" for n in range(100_000))
     return f"#a0 = 1\n{aliases}module attributes {{t.deep = #a100000}} {{}}"
@@ -64,6 +69,7 @@ REFUSED = {
     "null in a symbol": (with_attributes(r'global_symbol = "a\00b"'), "null"),
     "name that is not UTF-8": (KERNEL.replace("@main", r'@"\FF"'), "UTF-8"),
     "reserved name": (KERNEL.replace("@main", '@"llvm.x"'), "reserved"),
+    "empty key": (with_empty_key, "key of an annotation"),
     "surrogate": (KERNEL + "\ud800", "error"),
     "host that is a number": (with_attributes("target = #tir.target<{host = 2}>"), "host"),
     "nested aliases": (nested_aliases, "cannot read"),
