@@ -1,4 +1,4 @@
-"""A kernel on which the compilers differ. Try `tirbridge compare carry.py --html carry.html`."""
+"""The carry of an unsigned sum, which TVM's code generator takes to be always zero."""
 
 from pathlib import Path
 

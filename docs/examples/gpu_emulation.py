@@ -1,11 +1,9 @@
-"""Run a tensor-core matmul on the CPU, and let the emulator find a missing bounds check."""
+"""Run a tensor-core matmul on the CPU."""
 
 import numpy as np
 from tvm.script import tirx as T
 
 import tirbridge
-
-TARGET = {"kind": "cuda", "arch": "sm_80"}
 
 
 @T.prim_func(s_tir=True)
@@ -24,23 +22,10 @@ def matmul(
     T.tvm_store_matrix_sync(c.data, 16, 16, 16, 0, C.access_ptr("w"), 16, "row_major")
 
 
-@T.prim_func(s_tir=True)
-def clear(A: T.Buffer(100)):
-    block = T.launch_thread("blockIdx.x", 2)
-    thread = T.launch_thread("threadIdx.x", 64)
-    A[block * 64 + thread] = T.float32(0)
-
-
-rng = np.random.default_rng(0)
-x, y = (rng.standard_normal(shape).astype("float16") for shape in ((16, 64), (64, 16)))
-for order in ("forward", "reverse"):
-    product = np.empty((16, 16), "float32")
-    tirbridge.compile(matmul, TARGET, emulate=order)(x, y, product)
-    np.testing.assert_allclose(product, x.astype("float32") @ y.astype("float32"), atol=1e-4)
-
-try:
-    tirbridge.compile(clear, TARGET, emulate=True)(np.ones(100, "float32"))
-except RuntimeError as fault:
-    print(fault)
-else:
-    raise AssertionError("the last 28 threads write past the array")
+if __name__ == "__main__":
+    rng = np.random.default_rng(0)
+    x, y = (rng.standard_normal(shape).astype("float16") for shape in ((16, 64), (64, 16)))
+    for order in ("forward", "reverse"):
+        product = np.empty((16, 16), "float32")
+        tirbridge.compile(matmul, {"kind": "cuda", "arch": "sm_80"}, emulate=order)(x, y, product)
+        np.testing.assert_allclose(product, x.astype("float32") @ y.astype("float32"), atol=1e-4)

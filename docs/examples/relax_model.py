@@ -1,8 +1,5 @@
 """Compile a small network with a symbolic batch size, run it, and save it as a library."""
 
-import tempfile
-from pathlib import Path
-
 import numpy as np
 import tvm
 from tvm import relax
@@ -22,13 +19,18 @@ class Classifier(nn.Module):
 
 module, _ = Classifier().export_tvm({"forward": {"x": nn.spec.Tensor(["batch", 16], "float32")}})
 executable = tirbridge.compile(module, target="llvm")
-
-with tempfile.TemporaryDirectory() as folder:
-    executable.export_library(path := str(Path(folder, "classifier.so")))
-    machine = relax.VirtualMachine(tvm.runtime.load_module(path), tvm.cpu())
+executable.export_library("classifier.so")
+machine = relax.VirtualMachine(tvm.runtime.load_module("classifier.so"), tvm.cpu())
 
 rng = np.random.default_rng(0)
 x, w1, w2 = (rng.standard_normal(shape, "float32") for shape in [(5, 16), (32, 16), (10, 32)])
 scores = machine["forward"](*map(tvm.runtime.tensor, (x, w1, w2))).numpy()
 np.testing.assert_allclose(scores, np.maximum(x @ w1.T, 0) @ w2.T, rtol=1e-4, atol=1e-4)
 print("classes:", scores.argmax(axis=1))
+
+# The same as the last step of a pipeline of your own.
+pipeline = tvm.transform.Sequential([relax.get_pipeline("default"), tirbridge.offload_kernels()])
+executable = tvm.compile(module, "llvm", relax_pipeline=pipeline)
+machine = relax.VirtualMachine(executable, tvm.cpu())
+again = machine["forward"](*map(tvm.runtime.tensor, (x, w1, w2))).numpy()
+np.testing.assert_array_equal(again, scores)

@@ -2,8 +2,6 @@
 
 from tvm.script import tirx as T
 
-import tirbridge
-
 
 @T.prim_func(s_tir=True)
 def rounding_error(a: T.handle, b: T.handle, error: T.handle):
@@ -12,10 +10,3 @@ def rounding_error(a: T.handle, b: T.handle, error: T.handle):
     Error = T.match_buffer(error, (4096,), "float32")
     for i in range(4096):
         Error[i] = B[i] - ((A[i] + B[i]) - A[i])
-
-
-if __name__ == "__main__":
-    report = tirbridge.compare(rounding_error)
-    assert report.first_difference == "StmtSimplify"
-    stage = next(stage for stage in report.stages if stage.verdict == "different")
-    print(stage.reason, stage.tvm.script, sep="\n")

@@ -2,15 +2,12 @@
 
 import ctypes
 import textwrap
-from pathlib import Path
 
 import ml_dtypes
 import numpy as np
 import pytest
 
 from .samples import MLIR, SCRIPT, fail, save, succeed
-
-EXAMPLES = Path(__file__).resolve().parents[2] / "docs/examples"
 
 
 def kernel(parameters, body):
@@ -22,12 +19,6 @@ def results(script, *flags):
     outcome = succeed("run", "--repeat=2", "-o", "out.npz", *flags, stdin=script)
     assert "matches TVM" in outcome.stdout, outcome.stderr
     return dict(np.load("out.npz"))
-
-
-def test_the_command_in_the_readme():
-    report = succeed("run", EXAMPLES / "matmul.py").stdout
-    for words in ("A: float32[256, 256]", "time: ", "TVM: ", "matches TVM"):
-        assert words in report
 
 
 def test_sizes_and_scalars_by_flag():

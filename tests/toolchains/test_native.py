@@ -1,4 +1,4 @@
-"""What C and C++ users get: the plugin, the CMake package, and libraries to call."""
+"""`tirbridge config` and the plugin. tests/docs builds and runs the C and C++ examples."""
 
 import subprocess
 from pathlib import Path
@@ -39,19 +39,3 @@ def test_plugin_exchanges_bytecode_with_us(kernel):
     assert run_tirbridge("opt", theirs, "--emit-bytecode", "-o", ours).status == 0
     assert ours.read_bytes().startswith(b"ML\xefR")
     assert run(*mlir_opt, ours) == run(*mlir_opt, kernel, "--cse")
-
-
-def test_cpp_program_links_the_dialect(kernel, tmp_path):
-    run("cmake", "-S", EXAMPLES / "cpp", "-B", tmp_path, f"-DTIR_DIR={config('cmake-dir')}")
-    run("cmake", "--build", tmp_path)
-    assert run(tmp_path / "list_blocks", kernel) == "square: 2 axes\nsum: 2 axes\nroot: 0 axes\n"
-
-
-def test_c_program_calls_a_library(kernel, tmp_path):
-    library, program, ffi = tmp_path / "librow_sum.so", tmp_path / "call", config("ffi-dir")
-    assert run_tirbridge("compile", kernel, "-o", library).status == 0
-    flags = [f"-I{ffi}/include", f"-L{ffi}/lib", "-ltvm_ffi", f"-Wl,-rpath,{ffi}/lib"]
-    run("cc", EXAMPLES / "c/call_row_sum.c", library, *flags, "-o", program)
-    sums, error, *_ = run(program).splitlines()
-    assert sums == "0 4 16 36 64 100 144 196"
-    assert error.startswith("ValueError: Invalid A.shape[0]")

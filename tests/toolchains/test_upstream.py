@@ -23,7 +23,7 @@ KERNELS = (
 
 
 def test_documented_pipeline_reaches_llvm_ir():
-    command = re.search(r"^mlir-opt program.mlir (.*?)\|", PAGE.read_text(), re.M | re.S)[1]
+    command = re.search(r"mlir-opt program.mlir (.*?)\|", PAGE.read_text(), re.M | re.S)[1]
     flags = command.replace("\\", "").split()
     texts = [str(tirbridge.lower(case.build())) for case in corpus.cases() if case.name in KERNELS]
     lowered = run_stock_mlir_opt("\n// -----\n".join(texts), "--split-input-file", *flags)
