@@ -16,6 +16,8 @@ from .functions import defined_functions
 
 ALLOCATE, FREE = "TVMBackendAllocWorkspace", "TVMBackendFreeWorkspace"
 _CPU, _POOL_ALIGNMENT, _UINT = 1, 64, 1
+_IMPOSSIBLE_BYTES = 1 << 62
+"""A larger request is cut to this, so that it fails and does not wrap around."""
 
 
 def _is_paired(allocation: Op) -> bool:
@@ -44,7 +46,8 @@ def lower_heap_memory(module: Op) -> bool:
             strides.insert(0, arith("muli", strides[0], size))
         element = type_.element_type
         width = 8 if isinstance(element, ir.IndexType) else types.byte_size(element)
-        size = arith("addi", arith("muli", strides[0], width), slack)
+        count = arith("minsi", arith("maxsi", strides[0], 0), _IMPOSSIBLE_BYTES // width)
+        size = arith("addi", arith("muli", count, width), slack)
         arguments = [i32(_CPU), i32(0), size, i32(_UINT), i32(8)]
         data = start = symbols.call(ALLOCATE, arguments, pointer_type())
         address = build.value("llvm.ptrtoint", [data], wide)

@@ -39,6 +39,24 @@ def test_allocation_larger_than_the_stack(build, scope):
     same(out, at ^ 5)
 
 
+@pytest.mark.tvm_wrong("its pool throws, and the size in bytes wraps around", run=False)
+def test_impossible_allocation(build):
+    @T.prim_func(s_tir=True)
+    def main(A: T.Buffer((4,), "int32"), n: T.int64):
+        for j in T.parallel(4):
+            table = T.alloc_buffer((n,), "int32")
+            for i in range(n):
+                table[i] = j + T.Cast("int32", i)
+            A[j] = table[A[j]]
+
+    kernel, a = build(main), np.ones(4, "int32")
+    for n in (2**58, 2**62, 2**62 + 2):
+        with pytest.raises(MemoryError, match="out of memory for a temporary buffer"):
+            kernel(a, n)
+    kernel(a, 2)
+    same(a, [1, 2, 3, 4])
+
+
 @pytest.mark.parametrize("width", [16, 4096])
 def test_buffer_in_a_parallel_loop_is_private(build, width):
     @T.prim_func(s_tir=True)
