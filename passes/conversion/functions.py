@@ -26,6 +26,12 @@ _DEVICE_TYPES = {"llvm": 1, "c": 1, "cuda": 2}
 """DLPack's number for the device whose memory a target's tensors are in."""
 
 
+def _describe_result(type_: ir.Type | None) -> list[dict[str, str]] | None:
+    if type_ is not None and types.is_string(type_):
+        return [{"tir.dtype": "string"}]
+    return [{"tir.dtype": types.to_dtype(type_)}] if type_ and types.is_number(type_) else None
+
+
 def convert_function(function: Op, symbols: Symbols, rules: dict[Any, Any]) -> None:
     if (kind := target_of(function).kind) not in _DEVICE_TYPES:
         raise error_at(function, f"the target kind `{kind}` is not supported")
@@ -43,9 +49,7 @@ def convert_function(function: Op, symbols: Symbols, rules: dict[Any, Any]) -> N
         sym_visibility=None if exported else "private",
         function_type=ir.TypeAttr.get(ir.FunctionType.get(inputs, results)),
         arg_attrs=[attributes for _, attributes in described] or None,
-        res_attrs=[{"tir.dtype": types.to_dtype(returned)}]
-        if returned and types.is_number(returned)
-        else None,
+        res_attrs=_describe_result(returned),
         **{
             "tir.export": exported if exported != function.sym_name.value else None,
             "tir.signature": spell_signature(function) if exported else None,

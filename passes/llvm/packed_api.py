@@ -8,7 +8,7 @@ from mlir import ir
 from ...dialect import native
 from ...dialect.native import Op
 from ..conversion.arithmetic import convert_number
-from ..conversion.lowering import compare, pointer_type
+from ..conversion.lowering import compare, pointer_type, select, zero
 from ..conversion.symbols import Symbols
 from ..core import attributes, build, ffi, query, types
 from ..core.ffi import TypeIndex
@@ -57,8 +57,25 @@ def _parameters(function: Op) -> list[Parameter]:
     ]
 
 
-def _pack_result(function: Op, value: ir.Value, slot: ir.Value) -> None:
-    dtype = _dtype(function, value.type, value_attributes(function, "res_attrs")[1])
+def _pack_string(symbols: Symbols, status: ir.Value, text: ir.Value, slot: ir.Value) -> None:
+    """The caller gets a copy, which outlives the library. A failed call has no text."""
+    text = select(compare("eq", status, 0), text, zero(text.type))
+    is_null = compare("eq", build.value("llvm.ptrtoint", [text], types.integer(64)), 0)
+    count, element = i64(2), ir.TypeAttr.get(types.integer(64))
+    view = build.value("llvm.alloca", [count], pointer_type(), elem_type=element)
+    code = select(is_null, i64(TypeIndex.NONE), i64(TypeIndex.RAW_STRING))
+    build.create("llvm.store", [code, view])
+    build.create("llvm.store", [text, at(view, ffi.ANY_VALUE)])
+    symbols.call("TVMFFIAnyViewToOwnedAny", [view, slot], types.integer(32))
+
+
+def _pack_result(
+    function: Op, symbols: Symbols, status: ir.Value, value: ir.Value, slot: ir.Value
+) -> None:
+    described = value_attributes(function, "res_attrs")[1]
+    if described.get("tir.dtype") == "string" and value.type == pointer_type():
+        return _pack_string(symbols, status, value, slot)
+    dtype = _dtype(function, value.type, described)
     if isinstance(value.type, (ir.MemRefType, ir.IndexType)):
         raise error_at(function, f"TVM's calling convention cannot return {value.type}")
     if (own := types.from_dtype(dtype)) is None:
@@ -91,7 +108,7 @@ def _make_entry(function: Op, name: str, symbols: Symbols) -> Op:
         with on_device(symbols, None if device_type == ffi.CPU else unpacker.device_id):
             status, *returned = call(function, arguments).results
         if returned:
-            _pack_result(function, returned[0], result)
+            _pack_result(function, symbols, status, returned[0], result)
         build.create("func.return", [status])
     unpacker.branch_on_checks()
     return entry
@@ -149,6 +166,8 @@ def make_packed_api(module: Op) -> None:
             name = (function.attributes.get("tir.export") or function.attributes["sym_name"]).value
             if name in entries:
                 raise error_at(function, f"two functions are exported as `{name}`")
+            if "@" in name:  # The linker would read the rest as a version.
+                raise error_at(function, f"the exported name `{name}` cannot hold `@`")
             if PREFIX + name in declared:  # A `call_cpacked` in the module refers to the entry.
                 declared[PREFIX + name].operation.erase()
             with ir.InsertionPoint(query.body(module)), function.location:

@@ -95,6 +95,22 @@ def test_early_return_of_each_type(build, dtype, first, second):
     assert (kernel(9, first, second), kernel(2, first, second)) == (first, second)
 
 
+@pytest.mark.tvm_wrong("it cannot compile a returned string")
+def test_returned_string(build):
+    @T.prim_func(s_tir=True)
+    def main(n: T.int32):
+        assert n >= 0, "negative"
+        if n == 1:
+            return "größer als ein kurzer Text"
+        if n == 2:
+            return ""
+
+    kernel = build(main)
+    assert [kernel(n) for n in range(3)] == [None, "größer als ein kurzer Text", ""]
+    with pytest.raises(RuntimeError, match="negative"):
+        kernel(-1)
+
+
 def test_narrow_and_unsigned_loop_variables(build_both_ways):
     @T.prim_func(s_tir=True)
     def main(Out: T.Buffer((3, 256), "int32"), n: T.uint32):
