@@ -12,7 +12,6 @@ from ...dialect.native import Op
 from ..analysis import layouts
 from ..core import build, query, types
 from ..core.attributes import annotation
-from ..core.target import target_of
 from ..errors import error_at
 from .buffers import scalar_storage
 from .call_errors import argument_error, spell_extent, spell_signature
@@ -160,7 +159,7 @@ def _match_tensor(lowering: Lowering, op: Op) -> None:
     memref = lowering[op.source]
     type_, actual = ir.MemRefType(memref.type), _metadata(memref)
     _check_layout(lowering, op, actual)
-    if target_of(op).is_cpu and layouts.may_run_backwards(lowering.indices, op.result):
+    if layouts.may_run_backwards(lowering.indices, op.result):
         lowering.memories[op.result] = rebase(memref, actual)
     elif type_.rank > 1 or not type_.rank or len(op.strides) or len(op.offset):
         lowering.memories[op.result] = MemRef(_flat_view(lowering, op, actual))

@@ -153,6 +153,24 @@ def test_race_where_no_barrier_can_go_is_refused():
         lowered(main)
 
 
+def test_negative_strides():
+    @T.prim_func(s_tir=True)
+    def main(a: T.handle, b: T.handle):
+        row, column = T.int32(), T.int32()
+        A = T.match_buffer(a, (4, 8), "int32", strides=(row, column), align=4)
+        B = T.match_buffer(b, (4, 8), "int32", strides=(-8, 1), align=4)
+        for i in T.thread_binding(4, "threadIdx.x"):
+            for j in T.vectorized(8):
+                B[i, j] = A[i, j]
+
+    # LLVM may take the index of a memref to be positive.
+    assert not re.search(r"(memref|vector)\.(load|store)", str(tirbridge.lower(main, "cuda")))
+    kernel, a = tirbridge.compile(main, "cuda", emulate=True), small_integers(8, 8, dtype="int32")
+    for view in (a[::-2], a[:4, ::-1], a.T[:3:-1, ::-1], a[:4]):
+        kernel(view, out := np.zeros((4, 8), "int32")[::-1])
+        assert np.array_equal(out, view)
+
+
 def test_shared_buffers_take_turns_in_a_loop():
     @T.prim_func(s_tir=True)
     def main(A: T.Buffer((3, 8192), "float32"), B: T.Buffer((3, 8192), "int32")):
