@@ -5,8 +5,10 @@ the mock driver and tvm_ffi, and neither TVM nor MLIR:
 """
 
 import ctypes
+import shutil
 import struct
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -176,7 +178,20 @@ def sizes_are_checked_at_the_call(library):
         library["sized"](on_gpu(floats(1)), 1, 30000)
     with raises(ValueError, "too much shared memory for sized_kernel"):
         library["sized"](on_gpu(floats(1)), 1, 100000)
+    fail("cuFuncSetAttribute", ILLEGAL_ADDRESS)
+    with raises(RuntimeError, "prepare sized_kernel: a mock failure (CUDA_ERROR_700)"):
+        library["sized"](on_gpu(floats(1)), 1, 21000)
     assert len(events("launch")) == 1
+
+
+@scenario
+def unloading_waits_for_the_kernels(library):
+    with tempfile.TemporaryDirectory() as folder:
+        copy = tvm_ffi.load_module(shutil.copy(sys.argv[1], folder), keep_module_alive=False)
+        copy["scaled"](*pair(device=1))
+    del copy
+    log = driver().mock_log().decode().splitlines()
+    assert log[-2:] == ["wait_for_all device=1", "unload device=1"]
 
 
 @scenario

@@ -61,7 +61,7 @@ int cuCtxGetCurrent(int **context) { return *context = depth ? stack[depth - 1] 
 int cuCtxGetDevice(int *device) { IN_CONTEXT; return *device = current(), 0; }
 int cuCtxPushCurrent_v2(int *context) { return stack[depth++] = context, 0; }
 int cuCtxPopCurrent_v2(int **context) { IN_CONTEXT; return *context = stack[--depth], 0; }
-int cuCtxSynchronize(void) { IN_CONTEXT; return 0; }
+int cuCtxSynchronize(void) { IN_CONTEXT; return LOG("wait_for_all device=%d", current()), 0; }
 int cuStreamSynchronize(void *queue) { IN_CONTEXT; return LOG("wait stream=%zu", (size_t)queue), 0; }
 
 // Kernels
@@ -83,6 +83,7 @@ int cuModuleGetFunction(Function **function, Module *module, const char *name) {
   return snprintf((*function)->name, sizeof (*function)->name, "%s", name), 0;
 }
 int cuFuncSetAttribute(Function *function, int which, int bytes) {
+  MAY_FAIL;
   if (which != 8 || bytes > MAX_SHARED)
     return INVALID_VALUE;
   return function->shared = bytes, 0;

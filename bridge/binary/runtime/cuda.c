@@ -198,13 +198,16 @@ static int allow_shared_bytes(Function *function, const char *name,
                               int64_t bytes) {
   if (bytes <= function->allowed_shared_bytes)
     return 0;
-  if (bytes > INT32_MAX ||
-      driver.cuFuncSetAttribute(function->handle,
-                                (CUfunction_attribute)MAX_DYNAMIC_SHARED,
-                                (int)bytes))
+  CUresult result = driver.cuFuncSetAttribute(
+      function->handle, (CUfunction_attribute)MAX_DYNAMIC_SHARED,
+      bytes > INT32_MAX ? INT32_MAX : (int)bytes);
+  if ((int)result == INVALID_VALUE)
     return fail("ValueError",
                 "too much shared memory: this GPU cannot give %s %lld bytes",
                 name, (long long)bytes);
+  // Any call may report the fault of an earlier kernel.
+  if (check(result, "prepare", name))
+    return -1;
   function->allowed_shared_bytes = bytes;
   return 0;
 }
@@ -326,6 +329,8 @@ __attribute__((destructor)) static void unload(void) {
   for (Device *device = devices; device < devices + MAX_DEVICES; ++device) {
     if (!device->context || driver.cuCtxPushCurrent_v2(device->context))
       continue;
+    // Calls do not wait, so kernels of these modules may still be queued.
+    driver.cuCtxSynchronize();
     for (Module *module; (module = device->modules); free(module)) {
       driver.cuModuleUnload(module->handle);
       device->modules = module->next;

@@ -22,6 +22,7 @@ typedef struct CUmemPoolProps_st CUmemPoolProps;
 
 // Our name, the driver's name, the value.
 #define DRIVER_CONSTANTS(X)                                                    \
+  X(INVALID_VALUE, CUDA_ERROR_INVALID_VALUE, 1)                                \
   X(OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                                \
   X(NOT_SUPPORTED, CUDA_ERROR_NOT_SUPPORTED, 801)                              \
   X(MAX_DYNAMIC_SHARED, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)    \
@@ -40,6 +41,7 @@ typedef struct CUmemPoolProps_st CUmemPoolProps;
   X(cuCtxGetDevice, CUdevice *)                                                \
   X(cuCtxPushCurrent_v2, CUcontext)                                            \
   X(cuCtxPopCurrent_v2, CUcontext *)                                           \
+  X(cuCtxSynchronize, void)                                                    \
   X(cuModuleLoadData, CUmodule *, const void *)                                \
   X(cuModuleUnload, CUmodule)                                                  \
   X(cuModuleGetFunction, CUfunction *, CUmodule, const char *)                 \
