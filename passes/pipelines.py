@@ -20,6 +20,7 @@ _OPTIMIZER = (
     "tir-tile-contractions",
     "tir-vectorize-blocks",
 )
+_THROUGH_LINALG = ("convert-tir-to-upstream{tiles}", "tir-transform-tiles")
 
 
 def _gpu_to_lowered() -> list[str]:
@@ -86,7 +87,7 @@ def to_upstream(target: Target, optimize: bool) -> list[str]:
         "tir-lower-early-exits",
         "tir-lower-tvm-builtin{host-workspace=false}",
         "cse",
-        "convert-tir-to-upstream",
+        *(_THROUGH_LINALG if optimize and target.is_cpu else ["convert-tir-to-upstream"]),
         "tir-expand-small-floats",
         "cse",
     ]

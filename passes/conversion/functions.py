@@ -21,6 +21,7 @@ from .gpu.host import Devices
 from .lowering import Lowering, stock_type
 from .signatures import describe_parameter
 from .symbols import Symbols
+from .tiles import TILE_RULES
 
 _DEVICE_TYPES = {"llvm": 1, "c": 1, "cuda": 2}
 """DLPack's number for the device whose memory a target's tensors are in."""
@@ -82,7 +83,7 @@ def _rename_shadowing_functions(module: Op) -> None:
 
 
 @module_pass("convert-tir-to-upstream")
-def convert_tir_to_upstream(module: Op, *, affine: bool = False) -> None:
+def convert_tir_to_upstream(module: Op, *, affine: bool = False, tiles: bool = False) -> None:
     """Convert flat, block-free functions to `func`, `scf`, `arith`, `math`, `memref` and `vector`.
 
     Tensors become memref arguments, and a failure is a `cf.assert`. The `llvm` dialect is used for
@@ -90,7 +91,8 @@ def convert_tir_to_upstream(module: Op, *, affine: bool = False) -> None:
     `gpu.module`, with `gpu.launch_func`, and `gpu.alloc` for device workspace.
 
     With `affine`, loops and accesses of CPU functions are those of `affine` where they can be, and
-    a function that has no views need not be flat.
+    a function that has no views need not be flat. With `tiles`, each register tile of the optimizer
+    becomes a `linalg` op, for `tir-transform-tiles`.
     """
     if affine:
         module.context.get_dialect_descriptor("affine")
@@ -100,7 +102,9 @@ def convert_tir_to_upstream(module: Op, *, affine: bool = False) -> None:
 
     def convert(function: Op, rewriter: PatternRewriter) -> bool:
         if devices.is_host_code(function):
-            rules = AffineRules(function).rules if affine and target_of(function).is_cpu else {}
+            rules: dict[Any, Any] = {}
+            if (affine or tiles) and target_of(function).is_cpu:
+                rules = AffineRules(function).rules if affine else TILE_RULES
             convert_function(function, symbols, rules | devices.rules_for(function))
         return REWRITTEN
 

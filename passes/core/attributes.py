@@ -11,6 +11,8 @@ from ..errors import Error
 FINAL = "tirbridge.final"
 """Marks a loop from the optimizer, whose indices need no simplifying. LLVM may unroll it only if
 the value is false."""
+TILE = "tirbridge.tile"
+"""Marks a nest of small loops from the optimizer, to be done in registers of that many lanes."""
 
 
 def encode(value: Any) -> ir.Attribute:

@@ -1,1 +1,1 @@
-"""Raising loop nests to `linalg` on tensors."""
+"""Raising loop nests to `linalg` on tensors, and lowering the optimizer's tiles from it."""

@@ -34,7 +34,7 @@ def _tile(run: Run) -> None:
 
 
 @module_pass("tir-tile-contractions")
-def tile_contractions(module: Op) -> None:
+def tile_contractions(module: Op) -> bool:
     """On a CPU, tile each unscheduled block that sums products of two much-used factors.
 
     Matrix products and convolutions of any layout qualify. One factor is packed in blocks that
@@ -42,4 +42,4 @@ def tile_contractions(module: Op) -> None:
     elementwise block that is the only reader of the result is applied as the tile is stored.
     Large products run on threads.
     """
-    transform_runs(module, _tile, _sums_products)
+    return transform_runs(module, _tile, _sums_products)

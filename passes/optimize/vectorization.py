@@ -94,11 +94,13 @@ def _vectorize(run: Run) -> None:
 
 
 @module_pass("tir-vectorize-blocks")
-def vectorize_blocks(module: Op) -> None:
+def vectorize_blocks(module: Op) -> bool:
     """On a CPU, replace each unscheduled block by vector loops, on threads if they are large.
 
     Neighbouring blocks that work on the same rows, as those of a softmax do, share their outer
     loops, and their temporaries shrink to one row. A reduction gets several accumulators and may
     be reordered. A transposition goes by tiles, and a padding condition splits its loop.
     """
-    transform_runs(module, _vectorize, lambda function: bool(native.find(function, tir.StoreOp)))
+    return transform_runs(
+        module, _vectorize, lambda function: bool(native.find(function, tir.StoreOp))
+    )

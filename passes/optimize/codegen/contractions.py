@@ -3,12 +3,14 @@
     for each batch, block of columns and chunk of rows:          on threads
       pack the block of `right` as panels [k][width]             stays in the second-level cache
       for each tile of rows, for each panel:
-        for k: acc[r][v] += broadcast(left[r, k]) * panel[k][v]
-        store the epilogue of each acc
+        for k, i, j: sums[i][j] += left[i, k] * panel[k][j]       a marked nest, for `linalg`
+        store the epilogue of each sum
 
-Rows past the end repeat the last row and are not stored. A vector past the end is moved back.
+A vector past the end is moved back. So is a tile, if `left` is a plain matrix; if it is not, rows
+past the end repeat the last one. Either way each row is stored once.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from mlir import ir
@@ -31,6 +33,7 @@ from .costs import covered
 from .loops import ENOUGH_TASKS, Code
 from .maps import emit_map
 from .reductions import emit_reduction, wrapping
+from .register_tiles import Matrix, add_product, is_stock_product, plain_left
 from .tiling import MIN_ROWS, Tiling, is_scattered
 from .values import Point
 from .widening import multiply, widen_operands
@@ -51,6 +54,8 @@ class _Contraction:
         self.terms, self.rows = code.graph.size(stage.reduction.axes), code.graph.size(tiling.rows)
         self._panels = code.graph.ceildiv(extent_of(tiling.column), self._width)
         self._tiles = code.graph.ceildiv(self.rows, tiling.height)
+        self._is_ragged = self._tiles * tiling.height != self.rows
+        self._plain = plain_left(code.graph, tiling, stage.reduction.axes)
 
     def _divide(self) -> tuple[int, int]:
         """The panels in a block and the tiles in a chunk."""
@@ -107,51 +112,67 @@ class _Contraction:
             self._code, Stage("pack", (), axes, target, graph.substituter(position)(tiling.right))
         )
 
+    def _left_column(self, position: Position, top: Linear) -> Iterator[tuple[Linear, ir.Value]]:
+        """A loop over the rows of a tile, and the left factor of each."""
+        code = self._code
+        with code.loop(Linear(self._tiling.height), may_unroll=True) as row:
+            number = (
+                code.indices.minimum(top + row, self.rows - 1) if self._is_ragged else top + row
+            )
+            yield row, Point(code, {**position, **self._row(number)}).vector(self._tiling.left)
+
+    def _add_terms(self, position: Position, top: Linear, right: Matrix, sums: Matrix) -> None:
+        """Take in one term of each sum, or all those of the left factor's plain matrix."""
+        code, tiling, lanes = self._code, self._tiling, self._tiling.lanes
+        if plain := self._plain:
+            first = code.indices.substitute(tiling.left.form, {**position, **self._row(top)})
+            left = Matrix(tiling.left.source, first, plain.row_stride)
+            add_product(code, tiling, left, right, sums, volume(plain.terms))
+        elif is_stock_product(tiling):
+            column = code.scratch("column", Linear(tiling.height), self._type)
+            for row, factor in self._left_column(position, top):
+                code.store(factor, column, row)
+            add_product(code, tiling, Matrix(column, Linear(), 1), right, sums, 1)
+        else:
+            columns, type_ = range(0, self._width, lanes), wrapping(self._type)
+            others = [code.load(right.buffer, right.start + n, self._type, lanes) for n in columns]
+            for row, factor in self._left_column(position, top):
+                factors = build.broadcast(factor, lanes)
+                for number, other in zip(columns, others, strict=True):
+                    slot = row * self._width + number
+                    so_far = code.load(sums.buffer, slot, type_, lanes)
+                    product = multiply(tiling, factors, other, so_far.type)
+                    code.store(build.binary("add", so_far, product), sums.buffer, slot)
+
     def _accumulate(
         self, packed: ir.Value, batch: Position, top: Linear, panel: Linear
     ) -> ir.Value:
         """A buffer with the sums of one tile."""
-        code, tiling, lanes = self._code, self._tiling, self._tiling.lanes
+        code, tiling, width = self._code, self._tiling, self._width
         init, type_ = self._reduction.init, wrapping(self._type)
         start = build.const(-0.0, self._type) if init.leaves else Point(code, {}).vector(init)
-        start = build.broadcast(build.cast(start, type_), lanes)
-        size = Linear(tiling.height * self._width)
-        slots = [Linear(offset) for offset in range(0, size.constant, lanes)]
-        # LLVM keeps a buffer in registers only if all its indices are constant.
-        registers, sums = code.scratch("acc", size, type_), code.scratch("sums", size, type_)
-        for slot in slots:
-            code.store(start, registers, slot)
-        is_ragged = self._tiles * tiling.height != self.rows
-        rows = [top + row for row in range(tiling.height)]
-        rows[1:] = (
-            code.indices.minimum(row, self.rows - 1) if is_ragged else row for row in rows[1:]
-        )
-        with code.loops([extent_of(axis) for axis in self._reduction.axes]) as steps:
-            position = {**batch, **dict(zip(self._reduction.axes, steps, strict=True))}
+        start = build.broadcast(build.cast(start, type_), tiling.lanes)
+        sums = code.scratch("sums", Linear(tiling.height * width), type_)
+        with code.loop(Linear(tiling.height * tiling.vectors), may_unroll=True) as vector:
+            code.store(start, sums, vector * tiling.lanes)
+        inner = dict.fromkeys(self._plain.terms if self._plain else (), Linear())
+        outer = [axis for axis in self._reduction.axes if axis not in inner]
+        with code.loops([extent_of(axis) for axis in outer]) as steps:
+            position = {**batch, **dict(zip(outer, steps, strict=True)), **inner}
             line = code.indices.substitute(self._packed(packed, panel, Linear()).form, position)
-            rights = [
-                code.load(packed, line + column, self._type, lanes)
-                for column in range(0, self._width, lanes)
-            ]
-            remaining = iter(slots)
-            for row in rows:
-                left = Point(code, {**position, **self._row(row)}).vector(tiling.left)
-                left = build.broadcast(left, lanes)
-                for right, slot in zip(rights, remaining, strict=False):
-                    product = multiply(tiling, left, right, start.type)
-                    so_far = code.load(registers, slot, type_, lanes)
-                    code.store(build.binary("add", so_far, product), registers, slot)
-        for slot in slots:
-            code.store(code.load(registers, slot, type_, lanes), sums, slot)
+            self._add_terms(
+                position, top, Matrix(packed, line, width), Matrix(sums, Linear(), width)
+            )
         return sums
 
-    def _finish(self, sums: ir.Value, batch: Position, top: Linear, panel: Linear) -> None:
+    def _finish(self, sums: Matrix, batch: Position, top: Linear, panel: Linear) -> None:
         code, tiling, lanes = self._code, self._tiling, self._tiling.lanes
         height = code.indices.minimum(Linear(tiling.height), self.rows - top)
         unrolled = tiling.vectors if arithmetic_cost(self._stage.value) <= _SHORT_EPILOGUE else 1
         with code.loops([height, Linear(tiling.vectors)], unrolled) as (row, vector):
             position = {**batch, **self._row(top + row), tiling.column: self._column(panel, vector)}
-            total = code.load(sums, row * self._width + vector * lanes, wrapping(self._type), lanes)
+            slot = sums.start + row * sums.stride + vector * lanes
+            total = code.load(sums.buffer, slot, wrapping(self._type), lanes)
             if (init := self._reduction.init).leaves:
                 start = Point(code, position, tiling.column, lanes).vector(init)
                 total = build.binary("add", build.cast(start, total.type), total)
@@ -179,8 +200,12 @@ class _Contraction:
             self._pack(packed, batch, first_panel, panels)
             with code.loops([tiles, panels]) as (tile, panel):
                 top = (first_tile + tile) * tiling.height
-                sums = self._accumulate(packed, batch, top, panel)
-                self._finish(sums, batch, top, first_panel + panel)
+                start = top
+                if self._plain and self._is_ragged:
+                    start = code.indices.minimum(top, self.rows - tiling.height)
+                sums = self._accumulate(packed, batch, start, panel)
+                fresh = Matrix(sums, (top - start) * self._width, self._width)
+                self._finish(fresh, batch, top, first_panel + panel)
 
 
 def _gather_left(code: Code, stage: Stage, tiling: Tiling) -> Tiling:

@@ -113,8 +113,12 @@ def _scopes(function: Op) -> list[Op]:
 
 def transform_runs(
     module: Op, transform: Callable[[Run], None], may_apply: Callable[[Op], bool]
-) -> None:
-    """Offer every run of the CPU functions that pass a quick test, then erase what was replaced."""
+) -> bool:
+    """Offer every run of the CPU functions that pass a quick test, then erase what was replaced.
+
+    Returns whether there was any.
+    """
+    changed = False
     for function in query.functions(module):
         if not may_apply(function) or not target_of(function).is_cpu:
             continue
@@ -124,8 +128,10 @@ def transform_runs(
             for run in runs:
                 transform(run)
             replaced = [nest for run in runs for nest in run.replaced]
+            changed |= bool(replaced)
             for nest in replaced:
                 nest.erase()
             for op in list(query.body(scope).operations) if replaced else ():
                 if isinstance(op, tir.AllocBufferOp) and not query.is_used(op.result):
                     op.erase()
+    return changed

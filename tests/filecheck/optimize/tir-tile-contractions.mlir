@@ -4,10 +4,11 @@
 // CHECK-NOT:     %T = tir.alloc_buffer
 // CHECK:         %[[PACKED:packed.*]] = tir.alloc_buffer
 // CHECK:         tir.store %{{.+}}, %[[PACKED]]
-// CHECK:         %[[RIGHT:.+]] = tir.load %[[PACKED]]{{.*}} vector<8xf32>
-// CHECK:         %[[LEFT:.+]] = tir.broadcast %{{.+}} : f32 to vector<8xf32>
-// CHECK:         tir.mul %[[LEFT]], %[[RIGHT]]
-// CHECK:         %[[TOTAL:.+]] = tir.load %sums
+// CHECK:         tir.for %k {{.*}}tirbridge.tile = 8
+// CHECK:         %[[LEFT:.+]] = tir.load %{{.+}} : !tir.buffer<2304xf32>
+// CHECK:         %[[RIGHT:.+]] = tir.load %[[PACKED]]
+// CHECK:         tir.mul %[[LEFT]], %[[RIGHT]] : f32
+// CHECK:         %[[TOTAL:.+]] = tir.load %sums{{.*}} vector<8xf32>
 // CHECK:         %[[Y:.+]] = tir.math exp(%[[TOTAL]])
 // CHECK:         tir.store %[[Y]], %C
 tir.func @product_is_tiled_with_its_epilogue(%a: !tir.tensor, %b: !tir.tensor, %c: !tir.tensor)

@@ -1,0 +1,86 @@
+"""Small matrix products as marked scalar loops, which the conversion hands to `linalg`."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from mlir import ir
+
+from ...analysis.accesses import any_below
+from ...analysis.linear import Atom, Linear
+from ...conversion.tiles import is_tile_type
+from ...core import build, query, types
+from ...core.attributes import FINAL, TILE
+from ..stages.expressions import Graph, axes_in, extent_of, volume
+from .loops import Code
+from .tiling import Tiling
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Rows of consecutive elements, `stride` apart from the offset `start` on."""
+
+    buffer: ir.Value
+    start: Linear
+    stride: int
+
+
+@dataclass(frozen=True)
+class PlainLeft:
+    """The left factor is consecutive along the innermost reduced axes, `terms`."""
+
+    row_stride: int
+    terms: tuple[Atom, ...]
+
+
+def is_stock_product(tiling: Tiling) -> bool:
+    """Whether `linalg.matmul` says what a tile does."""
+    return is_tile_type(tiling.left.type) and not tiling.is_paired and tiling.height > 1
+
+
+def plain_left(graph: Graph, tiling: Tiling, reduced: tuple[Atom, ...]) -> PlainLeft | None:
+    """How the left factor lies in memory, if it is a matrix of a known size there."""
+    left, rows = tiling.left, graph.size(tiling.rows)
+    if not is_stock_product(tiling) or left.kind != "read" or left.operands or rows.terms:
+        return None
+    terms: tuple[Atom, ...] = ()
+    for axis in reversed(reduced):
+        if extent_of(axis).terms or graph.stride(left.form, axis) != volume(terms):
+            break
+        terms = (axis, *terms)
+    (number,) = axes_in([any_below(rows)])
+    row = graph.unravel(Linear.of(number), [extent_of(axis) for axis in tiling.rows])
+    start = graph.indices.substitute(left.form, dict(zip(tiling.rows, row, strict=True)))
+    stride = graph.stride(start, number)
+    if not terms or stride is None or stride.terms or stride.constant <= 0:
+        return None
+    return PlainLeft(stride.constant, terms)
+
+
+def add_product(
+    code: Code, tiling: Tiling, left: Matrix, right: Matrix, sums: Matrix, terms: int
+) -> None:
+    """`sums += left @ right`, where `left` has `terms` columns."""
+    starts = {matrix: code.index(matrix.start) for matrix in (left, right, sums)}
+
+    def place(matrix: Matrix, row: ir.Value, column: ir.Value) -> list[ir.Value]:
+        return [build.add(build.add(starts[matrix], build.mul(row, matrix.stride)), column)]
+
+    with ExitStack() as stack:
+        variables = []
+        for name, extent in (
+            ("k", terms),
+            ("i", tiling.height),
+            ("j", tiling.vectors * tiling.lanes),
+        ):
+            marks = None if variables else {FINAL: False, TILE: tiling.lanes}
+            loop = build.for_loop(0, code.index(Linear(extent)), name=name, annotations=marks)
+            stack.enter_context(ir.InsertionPoint(query.body(loop)))
+            variables.append(query.variable(loop))
+        k, i, j = variables
+        factors = (
+            build.load(code.flat(matrix.buffer), place(matrix, *axes))
+            for matrix, axes in ((left, (i, k)), (right, (k, j)))
+        )
+        product = build.cast(build.binary("mul", *factors), types.Buffer.of(sums.buffer).element)
+        own = place(sums, i, j)
+        build.store(build.binary("add", build.load(sums.buffer, own), product), sums.buffer, own)
