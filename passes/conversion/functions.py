@@ -7,7 +7,7 @@ from mlir.rewrite import PatternRewriter
 
 from ...dialect import native, tir
 from ...dialect.native import Op
-from ..core import build, query, types
+from ..core import build, ffi, query, types
 from ..core.attributes import annotate, annotation
 from ..core.registry import module_pass
 from ..core.rewriting import REWRITTEN, erase, rewrite
@@ -23,7 +23,7 @@ from .signatures import describe_parameter
 from .symbols import Symbols
 from .tiles import TILE_RULES
 
-_DEVICE_TYPES = {"llvm": 1, "c": 1, "cuda": 2}
+_DEVICE_TYPES = {"llvm": ffi.CPU, "c": ffi.CPU, "cuda": ffi.DEVICE_TYPES["cuda"]}
 """DLPack's number for the device whose memory a target's tensors are in."""
 
 
@@ -55,7 +55,7 @@ def convert_function(function: Op, symbols: Symbols, rules: dict[Any, Any]) -> N
             "tir.export": exported if exported != function.sym_name.value else None,
             "tir.signature": spell_signature(function) if exported else None,
             "tir.entry": None if is_entry is None else bool(is_entry),
-            "tir.device_type": None if _DEVICE_TYPES[kind] == 1 else _DEVICE_TYPES[kind],
+            "tir.device_type": None if _DEVICE_TYPES[kind] == ffi.CPU else _DEVICE_TYPES[kind],
         },
     )
     lowering, body = Lowering(function, symbols, rules=rules), build.add_block(converted, 0, inputs)

@@ -46,6 +46,14 @@ def offset_pointer(pointer: ir.Value, element: ir.Type, offset: ir.Value | int) 
     )
 
 
+def layout_of(memref: ir.Value) -> dict[str, list[ir.Value]]:
+    """The "offset", and the "extent" and "stride" of each axis."""
+    type_, index = ir.MemRefType(memref.type), ir.IndexType.get()
+    results = [ir.MemRefType.get([], type_.element_type), *[index] * (1 + 2 * type_.rank)]
+    _, offset, *rest = build.create("memref.extract_strided_metadata", [memref], results).results
+    return {"offset": [offset], "extent": rest[: type_.rank], "stride": rest[type_.rank :]}
+
+
 class Memory(ABC):
     """Scalars of one storage type. A vector access covers consecutive ones from `index`."""
 

@@ -16,7 +16,7 @@ from ..errors import error_at
 from .buffers import scalar_storage
 from .call_errors import argument_error, spell_extent, spell_signature
 from .lowering import Lowering, arith, compare, index_constant, require, rule, stock_type
-from .memory import MemRef
+from .memory import MemRef, layout_of
 from .rebased import rebase
 
 _DYNAMIC = ir.ShapedType.get_dynamic_size()
@@ -71,13 +71,6 @@ def describe_parameter(parameter: ir.Value) -> tuple[ir.Type, dict[str, Any]]:
     }
 
 
-def _metadata(memref: ir.Value) -> dict[str, list[ir.Value]]:
-    type_, index = ir.MemRefType(memref.type), ir.IndexType.get()
-    results = [ir.MemRefType.get([], type_.element_type), *[index] * (1 + 2 * type_.rank)]
-    _, offset, *rest = build.create("memref.extract_strided_metadata", [memref], results).results
-    return {"offset": [offset], "extent": rest[: type_.rank], "stride": rest[type_.rank :]}
-
-
 def _in_elements(match: Op, field: str, scalars: ir.Value) -> ir.Value:
     """A field of the memref, whose strides and offset count the lanes of a vector element."""
     lanes = types.lanes(types.Buffer.of(match.result).element)
@@ -111,7 +104,7 @@ def _layout_variable(lowering: Lowering, op: Op) -> ir.Value:
     match, field, axis = _match_of(op.source), op.field.value, op.axis.value
     if axis >= (1 if field == "offset" else len(match.shape)):
         raise error_at(op, f"`{query.name_of(match.result)}` has no axis {axis}")
-    actual = _in_elements(match, field, _metadata(lowering[op.source])[field][axis])
+    actual = _in_elements(match, field, layout_of(lowering[op.source])[field][axis])
     if op.result.type.width < 64:
         low, high = types.integer_range(op.result.type)
         fits = arith("andi", compare("sge", actual, low), compare("sle", actual, high))
@@ -157,7 +150,7 @@ def _check_layout(lowering: Lowering, match: Op, actual: dict[str, list[ir.Value
 @rule(tir.MatchBufferOp)
 def _match_tensor(lowering: Lowering, op: Op) -> None:
     memref = lowering[op.source]
-    type_, actual = ir.MemRefType(memref.type), _metadata(memref)
+    type_, actual = ir.MemRefType(memref.type), layout_of(memref)
     _check_layout(lowering, op, actual)
     if layouts.may_run_backwards(lowering.indices, op.result):
         lowering.memories[op.result] = rebase(memref, actual)

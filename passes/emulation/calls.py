@@ -7,10 +7,11 @@ from mlir import ir
 
 from ...dialect.native import Op
 from ..conversion.lowering import arith, constant, pointer_type
+from ..conversion.memory import layout_of
 from ..conversion.symbols import Symbols
 from ..core import build, types
 from ..errors import describe_position
-from ..llvm.descriptors import i32, i64
+from ..llvm.descriptors import as_type, element_bytes, i32, i64, llvm_type, struct_type
 
 PREFIX = "tirbridge_emulator_"
 
@@ -25,17 +26,12 @@ def resized(value: ir.Value, type_: ir.Type) -> ir.Value:
     return build.value("arith.extui" if is_wider else "arith.trunci", [value], type_)
 
 
-def element_bytes(memref: ir.Type) -> int:
-    element = ir.MemRefType(memref).element_type
-    return 8 if isinstance(element, ir.IndexType) else types.byte_size(element)
-
-
 def address_of(memref: ir.Value, indices: Sequence[ir.Value]) -> ir.Value:
     """The address of an element, as an `i64`."""
     type_, index = ir.MemRefType(memref.type), ir.IndexType.get()
-    results = [ir.MemRefType.get([], type_.element_type), *[index] * (1 + 2 * type_.rank)]
-    _, offset, *rest = build.create("memref.extract_strided_metadata", [memref], results).results
-    for position, stride in zip(indices, rest[type_.rank :], strict=True):
+    layout = layout_of(memref)
+    (offset,) = layout["offset"]
+    for position, stride in zip(indices, layout["stride"], strict=True):
         offset = arith("addi", offset, arith("muli", position, stride))
     start = build.value("memref.extract_aligned_pointer_as_index", [memref], index)
     address = arith("addi", start, arith("muli", offset, constant(element_bytes(type_), index)))
@@ -44,6 +40,15 @@ def address_of(memref: ir.Value, indices: Sequence[ir.Value]) -> ir.Value:
 
 def pointer_to(memref: ir.Value, indices: Sequence[ir.Value]) -> ir.Value:
     return build.value("llvm.inttoptr", [address_of(memref, indices)], pointer_type())
+
+
+def struct_of(values: Sequence[ir.Value]) -> ir.Value:
+    whole = build.value("llvm.mlir.poison", [], struct_type(value.type for value in values))
+    for number, value in enumerate(values):
+        operands = [whole, as_type(value, llvm_type(value.type))]
+        position = ir.DenseI64ArrayAttr.get([number])
+        whole = build.value("llvm.insertvalue", operands, whole.type, position=position)
+    return whole
 
 
 class Runtime:

@@ -12,6 +12,7 @@ from ..conversion.symbols import Symbols
 from ..core import attributes, build, query
 from ..core.rewriting import erase, rewrite
 from ..errors import error_at
+from ..llvm.functions import is_llvm_declaration
 from .builtins import builtin_patterns
 from .calls import Runtime
 from .matrices import matrix_patterns, without_matrices
@@ -32,17 +33,13 @@ class DeviceFunction:
     shared_bytes: int = 0
 
 
-def _is_declaration(op: Op) -> bool:
-    return op.operation.name == "llvm.func" and not len(op.regions[0].blocks)
-
-
 def _architecture(device: Op) -> Architecture:
     chip = re.search(r'chip = "(\w+)"', str(device.attributes.get("targets")))
     return Architecture.named(chip and chip[1])
 
 
 def _as_host_function(op: Op) -> Op:
-    """Without `noalias`, which would let accesses cross a barrier. Attributions stay, for now."""
+    """Without `noalias`, which would let accesses cross a barrier. Attributions go later."""
     kept = ("sym_name", "function_type", "workgroup_attributions", "workgroup_attrib_attrs")
     named = {key: op.attributes.get(key) for key in kept}
     function = build.create("func.func", [], [], 1, sym_visibility="private", **named)
@@ -55,7 +52,7 @@ def _as_host_function(op: Op) -> Op:
 def _rename_definitions(device: Op, symbols: Symbols) -> dict[str, Op]:
     """Give them names that are free in the host module. Returns them by their old names."""
     ops = [op for op in query.body(device).operations if "sym_name" in op.attributes]
-    defined = {op.attributes["sym_name"].value: op for op in ops if not _is_declaration(op)}
+    defined = {op.attributes["sym_name"].value: op for op in ops if not is_llvm_declaration(op)}
     for name, op in defined.items():
         renamed = symbols.unique(f"{device.attributes['sym_name'].value}.{name}")
         for user in ops:

@@ -6,31 +6,27 @@ gpu.launch_func @m::@k blocks in (...) threads in (...) args(%x)
 """
 
 from collections.abc import Sequence
-from itertools import islice
 
 from mlir import ir
 from mlir.rewrite import PatternRewriter
 
 from ...dialect import native
 from ...dialect.native import Op
-from ..conversion.lowering import arith, compare, pointer_type, require
+from ..conversion.lowering import arith, compare, index_constant, pointer_type, require
 from ..conversion.memory import offset_pointer
 from ..conversion.symbols import Symbols
 from ..core import build, types
 from ..core.registry import module_pass
 from ..core.rewriting import NO_MATCH, erase, replace, rewrite
 from ..errors import Error, error_at
-from ..llvm.descriptors import as_type, i32, i64, llvm_type
+from ..llvm.descriptors import as_type, element_bytes, i32, i64, llvm_type, struct_type
 from ..llvm.functions import call, defined_functions, entry_block, new_function, signature
-from .calls import Runtime, address_of, element_bytes, resized, stack_slot
+from ..llvm.launches import operand_groups
+from .calls import Runtime, pointer_to, resized, stack_slot, struct_of
 from .device_code import DeviceFunction, dissolve, emulate_function, reject_device_ops
 
 ORDERS = ("forward", "reverse", "environment")
 """In the order of the runtime's `Order`."""
-
-
-def _closure_type(inputs: Sequence[ir.Type]) -> ir.Type:
-    return ir.Type.parse(f"!llvm.struct<({', '.join(str(llvm_type(x)) for x in inputs)})>")
 
 
 def _thread_entry(kernel: Op, symbols: Symbols) -> Op:
@@ -39,7 +35,7 @@ def _thread_entry(kernel: Op, symbols: Symbols) -> Op:
         name = symbols.unique(f"{name}.thread")
         entry = new_function(name, [pointer_type()], [], sym_visibility="private")
     with ir.InsertionPoint(body := entry_block(entry)):
-        closure, arguments = build.value("llvm.load", body.arguments, _closure_type(inputs)), []
+        closure, arguments = build.value("llvm.load", body.arguments, struct_type(inputs)), []
         for number, type_ in enumerate(inputs):
             position = ir.DenseI64ArrayAttr.get([number])
             field = build.value("llvm.extractvalue", [closure], llvm_type(type_), position=position)
@@ -50,19 +46,14 @@ def _thread_entry(kernel: Op, symbols: Symbols) -> Op:
 
 
 def _fill_closure(function: Op, arguments: Sequence[ir.Value]) -> ir.Value:
-    type_ = _closure_type([argument.type for argument in arguments])
-    closure, slot = build.value("llvm.mlir.poison", [], type_), stack_slot(function, type_)
-    for number, argument in enumerate(arguments):
-        operands = [closure, as_type(argument, llvm_type(argument.type))]
-        position = ir.DenseI64ArrayAttr.get([number])
-        closure = build.value("llvm.insertvalue", operands, type_, position=position)
+    closure = struct_of(arguments)
+    slot = stack_slot(function, closure.type)
     build.create("llvm.store", [closure, slot])
     return slot
 
 
 def _launch(runtime: Runtime, op: Op, host: Op, kernel: DeviceFunction, order: int) -> None:
-    operands, wide = iter(op.operands), types.integer(64)
-    groups = [list(islice(operands, count)) for count in op.attributes["operandSegmentSizes"]]
+    groups, wide = operand_groups(op), types.integer(64)
     if len(op.results) or groups[0] or groups[7]:
         raise error_at(op, "an asynchronous launch, or one of clusters, cannot be emulated")
     shared = i64(kernel.shared_bytes)
@@ -102,8 +93,7 @@ def _emulate_host(
         size, dynamic = i64(element_bytes(type_)), iter(operands)
         for extent in type_.shape:
             size = arith("muli", size, extent if extent >= 0 else resized(next(dynamic), size.type))
-        start = address_of(memory, [resized(i64(0), ir.IndexType.get())] * type_.rank)
-        runtime.call("poison", build.value("llvm.inttoptr", [start], pointer_type()), size)
+        runtime.call("poison", pointer_to(memory, [index_constant(0)] * type_.rank), size)
         return replace(op, rewriter, memory)
 
     def free(op: Op, rewriter: PatternRewriter) -> bool:

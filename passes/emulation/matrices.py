@@ -13,7 +13,7 @@ from ..core import build
 from ..core.rewriting import NO_MATCH, Patterns, erase, replace
 from ..errors import error_at
 from ..llvm.descriptors import llvm_type
-from .calls import Runtime, pointer_to, stack_slot
+from .calls import Runtime, pointer_to, stack_slot, struct_of
 from .threads import case_of
 
 _ELEMENTS = ("f16", "bf16", "tf32", "f32", "f64", "s8", "u8", "s32", "e4m3", "e5m2")
@@ -51,15 +51,6 @@ def _matrix(op: Op, type_: ir.Type) -> tuple[int, int, int]:
 
 def _shape(op: Op) -> list[int]:
     return [op.attributes[axis].value for axis in "mnk"]
-
-
-def _struct(values: Sequence[ir.Value]) -> ir.Value:
-    type_ = ir.Type.parse(f"!llvm.struct<({', '.join(str(value.type) for value in values)})>")
-    whole = build.value("llvm.mlir.poison", [], type_)
-    for number, value in enumerate(values):
-        position = ir.DenseI64ArrayAttr.get([number])
-        whole = build.value("llvm.insertvalue", [whole, value], type_, position=position)
-    return whole
 
 
 def _reshaped(vector: ir.Value, type_: ir.Type) -> ir.Value:
@@ -121,7 +112,7 @@ class _Matrices:
         shape = {"a": (m, k), "b": (k, n), "c": (m, n)}[role]
         element = _element(op, case_of(op.attributes["eltype"]))
         is_column_major = case_of(op.attributes["layout"]) == "col"
-        stored = _struct(registers) if registers else None
+        stored = struct_of(registers) if registers else None
         layout = (pointer, stride, *shape, element, is_column_major)
         return self._transfer(op, rewriter, stored, *layout)
 
@@ -132,7 +123,7 @@ class _Matrices:
             raise error_at(op, f"`nvvm.wmma.mma` of `{given}` cannot be emulated")
         a_count, b_count = (8, 8) if given == "f16" else (m // 8, n // 8)
         ends = (0, a_count, a_count + b_count, len(registers))
-        operands = [_struct(registers[ends[role] : ends[role + 1]]) for role in range(3)]
+        operands = [struct_of(registers[ends[role] : ends[role + 1]]) for role in range(3)]
         elements = [_element(op, name) for name in (given, given, summed)]
         product = self._multiply(op, operands, op.result.type, m, n, k, *elements, True)
         return replace(op, rewriter, product)
@@ -153,7 +144,7 @@ class _Matrices:
         registers, (m, n, k) = list(op.operands), map(int, match.groups()[:3])
         per_warp_register = WARP_SIZE * (2 if match[5].endswith("16") else 4)
         ends = (0, m * k // per_warp_register, (m + n) * k // per_warp_register, len(registers))
-        operands = [_struct(registers[ends[role] : ends[role + 1]]) for role in range(3)]
+        operands = [struct_of(registers[ends[role] : ends[role + 1]]) for role in range(3)]
         elements = [_element(op, match[group]) for group in (5, 6, 4)]
         product = self._multiply(op, operands, op.result.type, m, n, k, *elements, False)
         return replace(op, rewriter, product)

@@ -13,9 +13,9 @@ from ..conversion.lowering import arith, branch, compare, index_constant, pointe
 from ..core import attributes, build, types
 from ..core.rewriting import REWRITTEN, Patterns, replace, rewrite
 from ..errors import error_at
-from ..llvm.descriptors import i64, make_memref
+from ..llvm.descriptors import element_bytes, i64, make_memref
 from ..llvm.functions import entry_block, signature
-from .calls import Runtime, address_of, element_bytes, resized
+from .calls import Runtime, address_of, resized
 
 
 def _shared(runtime: Runtime, type_: ir.Type, offset: int, sizes: list[ir.Value]) -> ir.Value:
@@ -70,11 +70,10 @@ def _check_alignment(runtime: Runtime, op: Op) -> None:
     place, *indices = list(op.operands)[is_store:]
     if op.operation.name.startswith("llvm."):
         address = build.value("llvm.ptrtoint", [place], types.integer(64))
+        op.attributes["alignment"] = attributes.encode(1)
     else:
         address = address_of(place, indices)
-    del op.attributes["alignment"]
-    if op.operation.name.startswith("llvm."):
-        op.attributes["alignment"] = attributes.encode(1)
+        del op.attributes["alignment"]
     is_misaligned = compare("ne", arith("remui", address, alignment), 0)
     position = runtime.position(op)
     branch(is_misaligned, [], lambda: runtime.call("misaligned", position, address, i64(alignment)))

@@ -17,6 +17,8 @@ BARRIER = "tirx.tvm_storage_sync"
 ALLREDUCE = "tirx.tvm_thread_allreduce"
 LAUNCH_PARAMETERS = "tirx.kernel_launch_params"
 DYNAMIC_SHARED = "shared.dyn"
+DYNAMIC_SHARED_BYTES = "tirx.use_dyn_shared_memory"
+"""The launch parameter that gives the size of that scope."""
 THREAD_AXES = ("threadIdx.x", "threadIdx.y", "threadIdx.z")
 BLOCK_AXES = ("blockIdx.x", "blockIdx.y", "blockIdx.z")
 

@@ -26,7 +26,6 @@ from .device_allocations import adopt_allocations
 from .thread_binding import launch_bound_loop, unify_kernels
 
 _DEVICE_KERNEL_LAUNCH = 2
-_USES_DYNAMIC_SHARED = "tirx.use_dyn_shared_memory"
 # The importer's mark on a variable that is defined twice, which two functions may not do.
 _SHARED_VARIABLES = "shared_vars"
 _RENAMINGS = (tir.DeclBufferOp, tir.BufferDataOp, tir.BindOp)
@@ -146,7 +145,7 @@ def _launch_sizes(region: Op) -> dict[str, ir.Value]:
         sizes[axis] = extent
     for op in native.find(region, tir.AllocBufferOp):
         if kernels.scope_of(op.result) == kernels.DYNAMIC_SHARED:
-            if _USES_DYNAMIC_SHARED in sizes:
+            if kernels.DYNAMIC_SHARED_BYTES in sizes:
                 raise error_at(
                     op,
                     "a kernel has one allocation of dynamic shared memory; "
@@ -155,7 +154,7 @@ def _launch_sizes(region: Op) -> dict[str, ir.Value]:
             element = types.byte_size(types.Buffer.of(op.result).element)
             size = layouts.size_of(indices, op.result) * element
             what = f"the size of `{query.name_of(op.result)}`"
-            sizes[_USES_DYNAMIC_SHARED] = _before_launch(indices, size, region, op, what)
+            sizes[kernels.DYNAMIC_SHARED_BYTES] = _before_launch(indices, size, region, op, what)
     return sizes
 
 

@@ -12,10 +12,11 @@ from ..conversion.arithmetic import convert_number
 from ..conversion.call_errors import argument_error
 from ..conversion.lowering import arith, compare, pointer_type, select
 from ..conversion.memory import offset_pointer
+from ..conversion.structs import at
 from ..conversion.symbols import Symbols
 from ..core import build, ffi, types
 from ..core.ffi import TensorField, TypeIndex
-from .descriptors import i32, i64, make_memref
+from .descriptors import compact_strides, i32, i64, make_memref
 from .failures import RAISE
 
 _DEVICE_NAMES = {1: "cpu", 2: "cuda"}
@@ -47,10 +48,6 @@ class Parameter:
     def shape(self) -> list[int]:
         """Negative where it is not constant. A last axis of vector lanes is not part of it."""
         return list(self.type.shape[:-1] if self.lanes > 1 else self.type.shape)
-
-
-def at(pointer: ir.Value, offset: int) -> ir.Value:
-    return offset_pointer(pointer, types.integer(8), int(offset))
 
 
 def read(pointer: ir.Value, offset: int, type_: ir.Type) -> ir.Value:
@@ -183,11 +180,9 @@ class Unpacker:
                     is_right, "ValueError", parameter, f"Invalid {name}.shape[{axis}]", extent
                 )
                 sizes[axis] = i64(extent)
-        compact = [i64(1)]
-        for size in reversed(sizes):
-            compact.insert(0, arith("muli", compact[0], size))
-        is_empty = compare("eq", compact[0], 0)
-        strides = self._strides(parameter, tensor, sizes, compact[1:], is_empty)
+        compact, count = compact_strides(sizes)
+        is_empty = compare("eq", count, 0)
+        strides = self._strides(parameter, tensor, sizes, compact, is_empty)
         data, offset = self._data(parameter, tensor, is_empty)
         if lanes > 1:
             sizes, strides = (

@@ -1,10 +1,10 @@
 """Between memrefs and the LLVM values that they become. Stock conversion removes the casts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from mlir import ir
 
-from ..conversion.lowering import constant
+from ..conversion.lowering import arith, constant
 from ..core import build, types
 
 
@@ -53,6 +53,23 @@ def make_memref(
             position=ir.DenseI64ArrayAttr.get(position),
         )
     return as_type(descriptor, type_)
+
+
+def element_bytes(memref: ir.Type) -> int:
+    element = ir.MemRefType(memref).element_type
+    return 8 if isinstance(element, ir.IndexType) else types.byte_size(element)
+
+
+def compact_strides(sizes: Sequence[ir.Value]) -> tuple[list[ir.Value], ir.Value]:
+    """The row-major strides for `i64` sizes, and the number of elements."""
+    products = [i64(1)]
+    for size in reversed(sizes):
+        products.insert(0, arith("muli", products[0], size))
+    return products[1:], products[0]
+
+
+def struct_type(fields: Iterable[ir.Type]) -> ir.Type:
+    return ir.Type.parse(f"!llvm.struct<({', '.join(str(llvm_type(x)) for x in fields)})>")
 
 
 def expanded_size(type_: ir.Type) -> int:

@@ -18,6 +18,10 @@ def defined_functions(module: Op) -> list[Op]:
     ]
 
 
+def is_llvm_declaration(op: Op) -> bool:
+    return op.operation.name == "llvm.func" and not len(op.regions[0].blocks)
+
+
 def signature(function: Op) -> Any:
     return ir.TypeAttr(function.attributes["function_type"]).value
 

@@ -11,7 +11,7 @@ from ..conversion.symbols import Symbols
 from ..core import build, query, types
 from ..core.registry import module_pass
 from ..core.rewriting import NO_MATCH, erase, replace, rewrite
-from .descriptors import i32, i64, make_memref
+from .descriptors import compact_strides, element_bytes, i32, i64, make_memref
 from .functions import defined_functions
 
 ALLOCATE, FREE = "TVMBackendAllocWorkspace", "TVMBackendFreeWorkspace"
@@ -41,12 +41,8 @@ def lower_heap_memory(module: Op) -> bool:
         slack = max(alignment - _POOL_ALIGNMENT, 0)
         dynamic = (build.value("arith.index_cast", [size], wide) for size in op.operands)
         sizes = [i64(size) if size >= 0 else next(dynamic) for size in type_.shape]
-        strides = [i64(1)]
-        for size in reversed(sizes):
-            strides.insert(0, arith("muli", strides[0], size))
-        element = type_.element_type
-        width = 8 if isinstance(element, ir.IndexType) else types.byte_size(element)
-        count = arith("minsi", arith("maxsi", strides[0], 0), _IMPOSSIBLE_BYTES // width)
+        (strides, count), width = compact_strides(sizes), element_bytes(type_)
+        count = arith("minsi", arith("maxsi", count, 0), _IMPOSSIBLE_BYTES // width)
         size = arith("addi", arith("muli", count, width), slack)
         arguments = [i32(_CPU), i32(0), size, i32(_UINT), i32(8)]
         data = start = symbols.call(ALLOCATE, arguments, pointer_type())
@@ -55,7 +51,7 @@ def lower_heap_memory(module: Op) -> bool:
         if slack:
             padding = arith("andi", arith("subi", 0, address), alignment - 1)
             start = offset_pointer(data, types.integer(8), padding)
-        memref = make_memref(type_, start, i64(0), sizes, strides[1:])
+        memref = make_memref(type_, start, i64(0), sizes, strides)
         pointers[memref] = data
         return replace(op, rewriter, memref)
 

@@ -15,14 +15,14 @@ from mlir.rewrite import PatternRewriter
 
 from ...dialect import native
 from ...dialect.native import Op
-from ..conversion.lowering import compare, pointer_type, require
-from ..conversion.memory import offset_pointer
+from ..conversion.lowering import arith, compare, pointer_type, require
+from ..conversion.memory import MemRef, layout_of, offset_pointer
 from ..conversion.symbols import Symbols
 from ..core import attributes, build, ffi, query, types
 from ..core.registry import module_pass
 from ..core.rewriting import erase, replace, rewrite
 from ..errors import error_at
-from .descriptors import i64, make_memref
+from .descriptors import compact_strides, element_bytes, i64, make_memref
 from .functions import defined_functions, entry_block, signature, value_attributes
 
 RUNTIME_PREFIX = "tirbridge_cuda_"
@@ -88,11 +88,6 @@ def _wide(value: ir.Value) -> ir.Value:
     return build.value(name, [value], types.integer(64))
 
 
-def _pointer(memref: ir.Value) -> ir.Value:
-    start = build.value("memref.extract_aligned_pointer_as_index", [memref], ir.IndexType.get())
-    return build.value("llvm.inttoptr", [_wide(start)], pointer_type())
-
-
 def _fields(value: ir.Value) -> list[ir.Value]:
     """What the kernel takes for one argument."""
     type_, index = value.type, ir.IndexType.get()
@@ -100,10 +95,9 @@ def _fields(value: ir.Value) -> list[ir.Value]:
         if types.is_bool(type_):
             return [build.value("arith.extui", [value], types.like(type_, types.integer(8)))]
         return [_wide(value) if type_ == index else value]
-    results = [ir.MemRefType.get([], type_.element_type), *[index] * (1 + 2 * type_.rank)]
-    _, *actual = build.create("memref.extract_strided_metadata", [value], results).results
-    pairs = zip(actual, _layout(type_), strict=True)
-    return [_pointer(value), *(_wide(x) for x, stated in pairs if stated == _DYNAMIC)]
+    actual = layout_of(value)
+    pairs = zip(actual["offset"] + actual["extent"] + actual["stride"], _layout(type_), strict=True)
+    return [MemRef(value).pointer(), *(_wide(x) for x, stated in pairs if stated == _DYNAMIC)]
 
 
 def _on_stack(function: Op, values: Sequence[ir.Value], type_: ir.Type) -> ir.Value:
@@ -147,7 +141,7 @@ class _HostCalls:
 
     def launch(self, op: Op, rewriter: PatternRewriter) -> bool:
         _require_synchronous(op)
-        _, *sizes, cluster, _, _, shared, arguments, stream = _groups(op)
+        _, *sizes, cluster, _, _, shared, arguments, stream = operand_groups(op)
         if cluster or stream:
             raise error_at(op, "a launch with a cluster size or a stream is not supported")
         *_, function, _ = query.ancestors(op)
@@ -171,17 +165,14 @@ class _HostCalls:
         type_ = op.results[0].type
         if "hostShared" in op.attributes or not isinstance(type_.layout, ir.AffineMapAttr):
             raise error_at(op, "only compact device memory can be allocated")
-        dynamic, strides = map(_wide, op.operands), [i64(1)]
+        dynamic = map(_wide, op.operands)
         sizes = [i64(size) if size >= 0 else next(dynamic) for size in type_.shape]
-        for size in reversed(sizes):
-            strides.insert(0, build.value("arith.muli", [strides[0], size], size.type))
-        element = type_.element_type
-        width = i64(8 if isinstance(element, ir.IndexType) else types.byte_size(element))
-        length = build.value("arith.muli", [strides[0], width], width.type)
+        strides, count = compact_strides(sizes)
+        length = arith("muli", count, element_bytes(type_))
         data = self._symbols.call(ALLOCATE, [length], pointer_type())
-        address = build.value("llvm.ptrtoint", [data], width.type)
+        address = build.value("llvm.ptrtoint", [data], length.type)
         require(compare("ne", address, 0), None, "an allocation failed")
-        return replace(op, rewriter, make_memref(type_, data, i64(0), sizes, strides[1:]))
+        return replace(op, rewriter, make_memref(type_, data, i64(0), sizes, strides))
 
     def free(self, op: Op, rewriter: PatternRewriter) -> bool:
         _require_synchronous(op)
@@ -199,10 +190,10 @@ def _allocated_pointer(memref: ir.Value) -> ir.Value:
         if name not in ("llvm.insertvalue", "builtin.unrealized_conversion_cast"):
             break
         value = op.operands[0]
-    return _pointer(memref)
+    return MemRef(memref).pointer()
 
 
-def _groups(op: Op) -> list[list[ir.Value]]:
+def operand_groups(op: Op) -> list[list[ir.Value]]:
     operands = iter(op.operands)
     return [[next(operands) for _ in range(n)] for n in op.attributes["operandSegmentSizes"]]
 

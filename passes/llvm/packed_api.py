@@ -9,12 +9,13 @@ from ...dialect import native
 from ...dialect.native import Op
 from ..conversion.arithmetic import convert_number
 from ..conversion.lowering import compare, pointer_type, select, zero
+from ..conversion.structs import at
 from ..conversion.symbols import Symbols
 from ..core import attributes, build, ffi, query, types
 from ..core.ffi import TypeIndex
 from ..core.registry import module_pass
 from ..errors import error_at
-from .arguments import Parameter, Unpacker, at
+from .arguments import Parameter, Unpacker
 from .descriptors import expanded_size, i64
 from .functions import (
     call,

@@ -18,7 +18,7 @@ from ..conversion.symbols import Symbols
 from ..core import build, query, types
 from ..core.registry import module_pass
 from ..core.rewriting import NO_MATCH, erase, rewrite
-from .descriptors import as_type, i64, llvm_type
+from .descriptors import as_type, i64, llvm_type, struct_type
 from .functions import call, defined_functions, entry_block, new_function, value_attributes
 
 _VIEWS = ("memref.reinterpret_cast", "memref.subview", "memref.cast")
@@ -117,8 +117,7 @@ def _outline(loop: Op, function: Op, symbols: Symbols) -> None:
     name = function.attributes["sym_name"].value
     with ir.InsertionPoint(function):
         task, captured = _make_task(loop, function, symbols.unique(f"{name}.task"))
-        fields = ", ".join(str(llvm_type(value.type)) for value in captured)
-        layout = ir.Type.parse(f"!llvm.struct<({fields})>")
+        layout = struct_type(value.type for value in captured)
         entry = _make_entry(task, layout, captured, symbols.unique(f"{name}.thread"))
     with ir.InsertionPoint.at_block_begin(entry_block(function)):
         closure = build.value(

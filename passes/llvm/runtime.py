@@ -13,6 +13,7 @@ from ..core import attributes, query
 from ..core.registry import module_pass
 from ..core.rewriting import NO_MATCH, replace, rewrite
 from ..errors import error_at
+from .functions import is_llvm_declaration
 
 
 @cache
@@ -25,17 +26,13 @@ def _symbols(module: Op) -> dict[str, Op]:
     return {op.attributes["sym_name"].value: op for op in ops if "sym_name" in op.attributes}
 
 
-def _is_declaration(op: Op) -> bool:
-    return op.operation.name == "llvm.func" and not len(op.regions[0].blocks)
-
-
 def _call_redeclared_by_address(library: Op, present: dict[str, Op]) -> None:
     """The program may call a C function, such as `free`, with other types than the library does."""
     own = _symbols(library)
 
     def redirect(call: Op, rewriter: PatternRewriter) -> bool:
         name = call.attributes["callee"].value if "callee" in call.attributes else ""
-        if name not in present or not _is_declaration(own[name]):
+        if name not in present or not is_llvm_declaration(own[name]):
             return NO_MATCH
         if present[name].attributes["function_type"] == own[name].attributes["function_type"]:
             return NO_MATCH
@@ -52,7 +49,7 @@ def link(module: Op, source: str) -> None:
     _call_redeclared_by_address(library.operation, present)
     for name, op in _symbols(library.operation).items():
         if name in present:
-            if _is_declaration(op) or not _is_declaration(present[name]):
+            if is_llvm_declaration(op) or not is_llvm_declaration(present[name]):
                 continue
             if present[name].attributes["function_type"] != op.attributes["function_type"]:
                 raise error_at(present[name], f"`{name}` is called with the wrong types")

@@ -47,7 +47,7 @@ def assert_matches_reference(case, kernel):
 
 
 @tvm.instrument.pass_instrument
-class _PassLog:
+class PassLog:
     def __init__(self, names):
         self.names = names
 
@@ -57,7 +57,7 @@ class _PassLog:
 
 def assert_no_tvm_pass_runs(case):
     mod, names = case.build(), []
-    with tvm.transform.PassContext(instruments=[_PassLog(names)]):
+    with tvm.transform.PassContext(instruments=[PassLog(names)]):
         tirbridge.lower(mod, target=TARGETS[case.target], to="llvm")
     assert not names
 

@@ -10,20 +10,12 @@ from tvm.script import tirx as T
 
 import tirbridge
 from corpus import networks
+from harness.checks import PassLog
 
 
 def run(executable, *arrays):
     machine = relax.VirtualMachine(executable, tvm.cpu())
     return machine["main"](*map(tvm.runtime.tensor, arrays)).numpy()
-
-
-@tvm.instrument.pass_instrument
-class PassLog:
-    def __init__(self, names):
-        self.names = names
-
-    def run_before_pass(self, mod, info):
-        self.names.append(info.name)
 
 
 @pytest.mark.parametrize("network", [networks.decoder_block, networks.resnet_block])

@@ -12,6 +12,7 @@ from ...core import build, ffi, query, types
 from ...core.attributes import annotation
 from ...core.target import target_of
 from ...errors import error_at
+from ...gpu.kernels import DYNAMIC_SHARED_BYTES
 from .. import accesses
 from ..control import adapt
 from ..lowering import (
@@ -29,7 +30,7 @@ from ..symbols import Symbols
 from . import views
 from .alignment import alignment_of, is_workspace
 from .architectures import MAX_EXTENTS, Architecture
-from .kernels import DYNAMIC_SHARED, Argument, DeviceModule, Kernel, launch_parameters
+from .kernels import Argument, DeviceModule, Kernel, launch_parameters
 
 LAUNCH = "tirx.call_ffi_kernel"
 _ALLOCATE, _FREE = "tirx.TVMBackendAllocWorkspace", "tirx.TVMBackendFreeWorkspace"
@@ -239,7 +240,7 @@ class Devices:
         if name is None or (function := self._kernels.get(name)) is None:
             raise error_at(op, f"the module has no kernel `{name}` to launch")
         tags, count = launch_parameters(function) or [], len(query.body(function).arguments)
-        if unknown := set(tags) - {*MAX_EXTENTS, DYNAMIC_SHARED}:
+        if unknown := set(tags) - {*MAX_EXTENTS, DYNAMIC_SHARED_BYTES}:
             raise error_at(function, f"the launch parameter `{min(unknown)}` is not supported")
         trailing = list(op.operands)[1 + count :]
         if len(op.operands) != 1 + count + len(tags) or not all(
@@ -258,7 +259,9 @@ class Devices:
         module = self._module_for(function)
         kernel = module.kernel(function, tuple(described), extents)
         self._launched.add(function)
-        shared = _shared_size(lowering, op, given.get(DYNAMIC_SHARED), kernel, module.architecture)
+        shared = _shared_size(
+            lowering, op, given.get(DYNAMIC_SHARED_BYTES), kernel, module.architecture
+        )
         _launch_if_not_empty(kernel, sizes, extents, shared, values)
 
     def convert_unlaunched_kernels(self) -> None:

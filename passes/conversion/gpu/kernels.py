@@ -15,6 +15,7 @@ from ...core import build, query, types
 from ...core.attributes import annotation
 from ...core.target import target_of
 from ...errors import error_at
+from ...gpu.kernels import LAUNCH_PARAMETERS
 from ..control import call_function, returned_values
 from ..lowering import stock_type
 from ..symbols import Symbols
@@ -22,13 +23,12 @@ from .architectures import MAX_EXTENTS, MAX_THREADS, Architecture
 from .lowering import DeviceLowering, device_rule
 from .views import DeviceMemRef
 
-DYNAMIC_SHARED = "tirx.use_dyn_shared_memory"
 """The launch parameter that is the size of the dynamic shared memory."""
 
 
 def launch_parameters(function: Op) -> list[str] | None:
     """What a launch passes after the arguments, or None if `function` is no kernel."""
-    parameters: list[str] | None = annotation(function, "tirx.kernel_launch_params")
+    parameters: list[str] | None = annotation(function, LAUNCH_PARAMETERS)
     return parameters
 
 
