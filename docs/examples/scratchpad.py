@@ -19,9 +19,6 @@ def reverse(A: T.Buffer((64,), "float32")):
 
 if __name__ == "__main__":
     Path("scratch.c").write_text("""
-        #ifdef __cplusplus
-        extern "C"
-        #endif
         void *scratch_base(void) {
           static float memory[256] __attribute__((aligned(64)));
           return memory;

@@ -23,8 +23,6 @@ from .architectures import MAX_EXTENTS, MAX_THREADS, Architecture
 from .lowering import DeviceLowering, device_rule
 from .views import DeviceMemRef
 
-"""The launch parameter that is the size of the dynamic shared memory."""
-
 
 def launch_parameters(function: Op) -> list[str] | None:
     """What a launch passes after the arguments, or None if `function` is no kernel."""

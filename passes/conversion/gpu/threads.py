@@ -8,6 +8,7 @@ from ....dialect import tir
 from ....dialect.native import Op
 from ...core import build, query, types
 from ...errors import error_at
+from ...gpu.kernels import is_kernel_function
 from ..arithmetic import bitcast, convert_number
 from ..lowering import (
     arith,
@@ -138,7 +139,7 @@ def _all_reach(op: Op) -> bool:
     """Whether every thread of the block runs `op` equally often."""
     for above in query.ancestors(op):
         if isinstance(above, tir.FuncOp):
-            return "tirx.kernel_launch_params" in above.attributes["attrs"]
+            return is_kernel_function(above)
         is_counted = isinstance(above, tir.ForOp) and None not in map(
             query.constant, above.operands
         )
