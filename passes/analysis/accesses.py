@@ -72,6 +72,16 @@ def accesses_in(indices: Indices, scope: Op) -> list[Access]:
     return found
 
 
+def possible_writes(scope: Op) -> Iterator[Access]:
+    """Without indices. They cover the writes of `accesses_in`, and cost far less to find."""
+    kinds = (tir.StoreOp, *_CALLS, *_EXITS)
+    for op in [scope] if isinstance(scope, kinds) else native.find(scope, *kinds):
+        if isinstance(op, tir.StoreOp):
+            yield Access(op, True, op.buffer, aliases.root_of(op.buffer))
+        else:
+            yield Access(op, True)
+
+
 def _stays_inside(exit_: Op, scope: Op) -> bool:
     loop = query.enclosing(exit_, tir.ForOp, tir.WhileOp)
     return any(above == scope for above in query.ancestors(loop))

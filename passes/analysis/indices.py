@@ -90,8 +90,9 @@ class Indices:
         elif isinstance(op, tir.LaunchThreadOp):
             start, extent = Linear(), self.of(op.extent)
         elif isinstance(op, tir.BlockOp):
-            axis = query.position(value)
-            start, extent = self.of(op.mins[axis]), self.of(op.extents[axis])
+            # Bindings, mins and extents come in this order, and their accessors are slow.
+            axis, count, operands = query.position(value), len(value.owner.arguments), op.operands
+            start, extent = self.of(operands[count + axis]), self.of(operands[2 * count + axis])
         else:
             return None
         return start, start + extent - 1
@@ -113,7 +114,7 @@ class Indices:
         if isinstance(op, ir.Block):
             block: Op = op.owner
             if self._through_axes and isinstance(block, tir.BlockOp):
-                form = self.of(block.bindings[query.position(value)])
+                form = self.of(block.operands[query.position(value)])
         elif isinstance(op, (tir.BindOp, tir.LetOp)):
             form = self.of(op.value)
         elif isinstance(op, tir.CastOp):

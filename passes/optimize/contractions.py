@@ -12,13 +12,20 @@ from .stages.runs import Run, transform_runs
 from .stages.stage import flatten, merge_axes
 
 
-def _sums_products(function: Op) -> bool:
+def _may_contract(block: Op) -> bool:
+    """Whether a reduction has rows and columns, and adds a product."""
+    axes = zip(block.kinds, block.extents, strict=True)
+    if sum(kind.value == "spatial" and query.constant(extent) != 1 for kind, extent in axes) < 2:
+        return False
     return any(
         isinstance(store.value.owner, tir.AddOp)
         and any(isinstance(term.owner, tir.MulOp) for term in store.value.owner.operands)
-        for init in native.find(function, tir.InitOp)
-        for store in native.find(query.parent(init), tir.StoreOp)
+        for store in native.find(block, tir.StoreOp)
     )
+
+
+def _sums_products(function: Op) -> bool:
+    return any(_may_contract(query.parent(init)) for init in native.find(function, tir.InitOp))
 
 
 def _tile(run: Run) -> None:

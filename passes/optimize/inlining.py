@@ -1,27 +1,24 @@
-"""Compute a temporary's elements where they are read.
+"""Choose the temporaries whose elements are better computed where they are read.
 
 B[i] = A[i] * 2 ; C[i] = exp(B[i])   =>   C[i] = exp(A[i] * 2)
+
+This only weighs costs. The primitive `compute_inline` checks each choice, and carries it out.
 """
-
-from contextlib import ExitStack
-
-from mlir import ir
 
 from ...dialect import native, tir
 from ...dialect.native import Op
-from ..analysis.linear import Linear
-from ..core import build, query
+from ..core import query, types
+from ..core.attributes import annotation
 from ..core.registry import module_pass
-from ..schedule import signatures
-from .codegen.loops import Code
-from .codegen.values import Point
-from .stages.expressions import Graph, Node, arithmetic_cost, extent_of, volume, walk
-from .stages.runs import Run, transform_runs
+from ..schedule import Assumptions, compute_inline_where_legal
+from .stages.expressions import Graph, Node, arithmetic_cost, volume, walk
+from .stages.runs import DISJOINT, Run, runs_in, scopes_in
 from .stages.stage import Stage, flatten_load, producing
 
 _CHEAP = 2
 """So few operations cost less than a store and a load."""
 _MAX_NODES = 256
+_MAX_COPIES = 16
 _MAX_WINDOW = 9
 _MIN_CHANNELS = 32
 
@@ -99,66 +96,48 @@ def _replacements(run: Run, producer: Stage, readers: list[Stage]) -> list[dict[
     return replacements
 
 
-def _write_block(run: Run, stage: Stage) -> None:
-    graph, reduction = run.graph, stage.reduction
-    code, axes = Code(graph, run.machine), stage.all_axes
-    extents = [code.index(extent_of(axis)) for axis in axes]
-    with ExitStack() as stack:
-        variables = []
-        for extent in extents:
-            loop = build.for_loop(0, extent, name="i")
-            stack.enter_context(ir.InsertionPoint(query.body(loop)))
-            variables.append(query.variable(loop))
-        kinds = ["spatial" if axis in stage.axes else "reduce" for axis in axes]
-        names = [f"v{number}" for number in range(len(axes))]
-        block = build.block(
-            stage.name, kinds, variables, [build.i64(0)] * len(axes), extents, None, names
-        )
-        body = query.body(block)
-        stack.enter_context(ir.InsertionPoint(body))
-        position = {
-            axis: Linear.of(graph.indices.keep(argument))
-            for axis, argument in zip(axes, body.arguments, strict=True)
-        }
-        value = stage.value
-        if reduction:
-            with ir.InsertionPoint(build.add_block(build.create("tir.init", [], [], 1))):
-                point = Point(code, position)
-                point.store(stage.target, point.vector(reduction.init))
-            value = graph.apply(reduction.combiner, value.type, stage.target, reduction.term)
-        point = Point(code, position)
-        point.store(stage.target, point.vector(value))
-    signatures.widen(block.opview, tir.ReadsOp, dict.fromkeys(node.source for node in stage.inputs))
-    signatures.widen(block.opview, tir.WritesOp, [stage.output])
-
-
-def _inline(run: Run) -> None:
-    changed: set[Op] = set()
+def _choose(run: Run) -> list[Op]:
+    """The blocks to inline, in order. The run's stages follow along, for the costs to come."""
+    chosen = []
     # Readers go first, so that a value whose readers have merged is seen to have only one.
     for place in reversed(range(len(run.stages))):
         producer = run.stages[place]
         readers = None if producer.reduction else run.private_readers(producer)
-        if not readers or not run.can_delay(producer, readers[-1]):
+        if not readers or not run.is_alone(producer):
             continue
         if (replacements := _replacements(run, producer, readers)) is None:
             continue
         for reader, values in zip(readers, replacements, strict=True):
             change = run.graph.rewriter(lambda node, values=values: values.get(node, node))  # type: ignore[misc]
             run.stages[run.stages.index(reader)] = reader.map(change)
-            changed.update(reader.origins)
-        changed.update(producer.origins)
-        run.replacing([run.stages.pop(place)])
-    for stage in run.stages:
-        if stage.origins[0] in changed:
-            with run.replacing([stage]), stage.origins[0].location:
-                _write_block(run, stage)
+        (nest,) = run.stages.pop(place).origins
+        chosen += [nest] if isinstance(nest, tir.BlockOp) else native.find(nest, tir.BlockOp)
+    return chosen
+
+
+def _has_few_loads(block: Op) -> bool:
+    """Loads in different branches each get a copy, so a chain of choices would keep doubling."""
+    (store,) = native.find(block, tir.StoreOp)
+    users = query.users(store.buffer)
+    return len({op.operation.block for op in users if isinstance(op, tir.LoadOp)}) <= _MAX_COPIES
+
+
+def _inline_in(scope: Op) -> bool:
+    is_disjoint = bool(annotation(scope, DISJOINT))
+    chosen = [block for run in runs_in(scope, is_disjoint) for block in _choose(run)]
+    # Only tensors have been compared, so a pointer may still overlap anything.
+    function = scope if isinstance(scope, tir.FuncOp) else query.enclosing(scope, tir.FuncOp)
+    has_pointers = any(types.is_pointer(x.type) for x in query.body(function).arguments)
+    assume = Assumptions(distinct_parameters=is_disjoint and not has_pointers, reassociation=False)
+    return compute_inline_where_legal(filter(_has_few_loads, chosen), assume)
 
 
 @module_pass("tir-auto-inline")
-def auto_inline(module: Op) -> None:
+def auto_inline(module: Op) -> bool:
     """On a CPU, inline unscheduled elementwise blocks into their readers, and drop their buffers.
 
-    A block stays if inlining would repeat more than a few operations, put a padding condition
-    into a reduction, or read an input after it has been overwritten.
+    A block stays if inlining would repeat more than a few operations or put a padding condition
+    into a reduction, or if the primitive `compute_inline`, which does the work, refuses it.
     """
-    transform_runs(module, _inline, lambda function: bool(native.find(function, tir.AllocBufferOp)))
+    scopes = scopes_in(module, lambda function: bool(native.find(function, tir.AllocBufferOp)))
+    return sum(map(_inline_in, scopes)) > 0

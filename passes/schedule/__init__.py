@@ -7,7 +7,7 @@ a new `Indices` afterwards, and run `native.tidy` at the end to drop unused expr
 
 from .annotate import bind, parallel, unroll, vectorize
 from .compute_at import compute_at
-from .inline import compute_inline, reverse_compute_inline
+from .inline import compute_inline, compute_inline_where_legal, reverse_compute_inline
 from .loops import fuse, reorder, split
 from .reverse_compute_at import reverse_compute_at
 from .structure import STRICT, Assumptions, loops_around
@@ -18,6 +18,7 @@ __all__ = [
     "bind",
     "compute_at",
     "compute_inline",
+    "compute_inline_where_legal",
     "fuse",
     "loops_around",
     "parallel",

@@ -1,6 +1,7 @@
 """compute_inline and reverse_compute_inline: two blocks become one, and a buffer goes."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from mlir import ir
 
@@ -45,30 +46,70 @@ from .structure import (
 def compute_inline(block: Op, assume: Assumptions = DEFAULT) -> None:
     """Compute the value that `block` stores at each load of it, and erase the block and buffer."""
     with primitive("cannot inline", block):
-        store, expressions = _single_store(block)
-        indices = Indices(through_axes=False)
-        stage, buffer = Stage(block, assume, indices), store.buffer
-        if stage.reads_its_output:
-            raise Refusal(f"it reads `{query.name_of(buffer)}`, which it also writes")
-        loads = consumers(stage, buffer)
-        for load in loads:
-            _require_plain_access(load, buffer)
-        plan_recomputing(stage, loads)()
-        values = []
-        for load in loads:
-            with ir.InsertionPoint(load):
-                mapping = _axis_values(indices, stage.owners[buffer], load.indices)
-                values.append(native.clone(expressions, mapping, [store.value])[1][0])
-        for load, value in zip(loads, values, strict=True):
-            load.result.replace_all_uses_with(value)
-        readers = _blocks_around(loads, block)
-        inputs = [access.buffer for access in stage.inputs]
-        for load in loads:
-            load.erase()
-        _erase(block)
-        _release(buffer)
+        readers, inputs = _inline(block, assume)
         for reader in readers:
             signatures.widen(reader, tir.ReadsOp, inputs)
+
+
+def compute_inline_where_legal(blocks: Iterable[Op], assume: Assumptions = DEFAULT) -> bool:
+    """`compute_inline` each of `blocks` in turn, passing over those that it refuses.
+
+    Signatures are brought up to date once, at the end. Returns whether any block was inlined.
+    """
+    stale: dict[Op, bool] = {}
+    changed = False
+    for block in blocks:
+        was_stale = stale.pop(block, False)
+        try:
+            with block.context, block.location:
+                stale.update(dict.fromkeys(_inline(block, assume)[0], True))
+            changed = True
+        except Refusal:
+            if was_stale:
+                stale[block] = True
+    for reader in stale:
+        outputs = {store.buffer for store in native.find(reader, tir.StoreOp)}
+        inputs = [op.buffer for op in native.find(reader, tir.LoadOp) if op.buffer not in outputs]
+        with reader.context, reader.location:
+            signatures.widen(reader, tir.ReadsOp, inputs)
+    return changed
+
+
+def _inline(block: Op, assume: Assumptions) -> tuple[list[Op], list[ir.Value]]:
+    """Returns the blocks that have gained reads, and the buffers that they read."""
+    store, expressions = _single_store(block)
+    indices = Indices(through_axes=False)
+    stage, buffer = Stage(block, assume, indices), store.buffer
+    if stage.reads_its_output:
+        raise Refusal(f"it reads `{query.name_of(buffer)}`, which it also writes")
+    loads = consumers(stage, buffer)
+    for load in loads:
+        _require_plain_access(load, buffer)
+    plan_recomputing(stage, loads)()
+    values: dict[Op, ir.Value] = {}
+    for first, *others in _same_elements(indices, loads):
+        with ir.InsertionPoint(first):
+            mapping = _axis_values(indices, stage.owners[buffer], first.indices)
+            (value,) = native.clone(expressions, mapping, [store.value])[1]
+        values |= dict.fromkeys((first, *others), value)
+    for load, value in values.items():
+        load.result.replace_all_uses_with(value)
+    readers = _blocks_around(loads, block)
+    inputs = [access.buffer for access in stage.inputs]
+    for load in loads:
+        load.erase()
+    _erase(block)
+    _release(buffer)
+    return readers, inputs
+
+
+def _same_elements(indices: Indices, loads: Sequence[Op]) -> list[list[Op]]:
+    """Groups of neighbours that load one element, the earliest first. One copy serves a group."""
+    groups: dict[tuple[Any, ...], list[Op]] = {}
+    for load in loads:
+        group = groups.setdefault((load.operation.block, *map(indices.of, load.indices)), [])
+        group.insert(0 if group and precedes(load, group[0]) else len(group), load)
+    return list(groups.values())
 
 
 def reverse_compute_inline(block: Op, assume: Assumptions = DEFAULT) -> None:

@@ -12,7 +12,7 @@ from mlir import ir
 from ...dialect import native, tir
 from ...dialect.native import Op
 from ..analysis import aliases, privacy, regions
-from ..analysis.accesses import Access, accesses_in, any_below, is_under
+from ..analysis.accesses import Access, accesses_in, any_below, is_under, possible_writes
 from ..analysis.dependences import dependences, share_memory
 from ..analysis.indices import Indices
 from ..analysis.linear import Atom, Linear
@@ -61,15 +61,20 @@ def find_owner(indices: Indices, block: Op, accesses: Sequence[Access]) -> Owner
     spatial = [indices.leaf(axis) for axis in axes(block, "spatial")]
     single = {a: a.limits[0] for a in spatial if a.limits and a.limits[0] == a.limits[1]}
     element = [any_below(None) for _ in accesses[0].index]
+    variables = [next(iter(form.terms)) for form in element]
     answers = []
     for index in {tuple(access.index) for access in accesses}:
         forms = [indices.substitute(form, single) for form in index]
         equations = list(zip(forms, element, strict=True))
-        solved = solve(indices, equations, lambda leaf: is_under(leaf, block)) | single
+        direct = {axis: target for form, target in equations if (axis := form.as_atom)}
+        if len(direct) == len(equations) and direct.keys() == set(spatial):
+            solved = direct
+        else:
+            solved = solve(indices, equations, lambda leaf: is_under(leaf, block)) | single
         answers.append({axis: solved[axis] for axis in spatial if axis in solved})
     if any(answer != answers[0] for answer in answers):
         return None
-    return Owner([next(iter(form.terms)) for form in element], answers[0])
+    return Owner(variables, answers[0])
 
 
 class Stage:
@@ -142,6 +147,9 @@ def consumers(stage: Stage, buffer: ir.Value) -> list[Op]:
     readers = []
     for op in (*uses.accesses, *uses.escapes):
         if contains(stage.block, op):
+            continue
+        if isinstance(op, tir.LoadOp) and op.buffer == buffer == root and precedes(stage.block, op):
+            readers.append(op)
             continue
         found = [a for a in accesses_in(Indices(), op) if a.root is None or a.root == root]
         if not found or any(access.buffer is None for access in found):
@@ -224,8 +232,16 @@ def _plan_within(stage: Stage, readers: Sequence[Op], scope: Op) -> Callable[[],
         if precedes(last, nest := child_holding(scope, reader)):
             last = nest
     hoist = stage.plan_hoisting(first)
-    _require_settled_inputs(stage, scope, list(accesses_between(Indices(), first, last)))
+    if _may_write_inputs(stage, statements_between(first, last)):
+        _require_settled_inputs(stage, scope, list(accesses_between(Indices(), first, last)))
     return hoist
+
+
+def _may_write_inputs(stage: Stage, statements: Sequence[Op]) -> bool:
+    """A quick test, which looks at no index."""
+    reads = list({read.root: read for read in stage.inputs}.values())
+    writes = (write for statement in statements for write in possible_writes(statement))
+    return any(stage.meets(write, read) for write in writes for read in reads)
 
 
 def _require_settled_inputs(stage: Stage, scope: Op, nearby: Sequence[Access]) -> None:

@@ -32,6 +32,10 @@ def _pool(x):
     return topi.nn.pool2d(x, (3, 3), (2, 2), (1, 1), (1, 1, 1, 1), "max", layout="NHWC")
 
 
+def _apply(function, x):
+    return te.compute(x.shape, lambda i: function(x[i]))
+
+
 def _padded(x, *widths):
     return np.pad(x, [(width, width) for width in widths], constant_values=0)
 
@@ -153,3 +157,17 @@ def test_inlining_does_not_copy_a_chain_into_each_reader():
         chain = topi.subtract(chain, topi.sum(chain, 1, keepdims=True))
     inlined = tirbridge.apply(te.create_prim_func([source, chain]), "tir-auto-inline", "llvm")
     assert str(inlined).count("tir.sub ") == 6
+
+
+@pytest.mark.parametrize(
+    "link",
+    [lambda x: x * x, lambda x: te.if_then_else(x > 0, x, x * 0.5)],
+    ids=["square", "choice"],
+)
+def test_inlining_does_not_double_a_chain_at_each_link(link):
+    chain = source = te.placeholder((33,))
+    for _ in range(14):
+        chain = _apply(link, chain)
+    inlined = tirbridge.apply(te.create_prim_func([source, chain]), "tir-auto-inline", "llvm")
+    assert str(inlined).count("tir.store ") < 14
+    assert str(inlined).count("tir.mul ") < 200

@@ -5,6 +5,8 @@ import pytest
 from numpy.testing import assert_array_equal
 from tvm.script import tirx as T
 
+import tirbridge
+
 
 def ints(*shape):
     return np.random.default_rng(len(shape)).integers(-3, 4, shape).astype("float32")
@@ -198,3 +200,28 @@ def test_sum_of_negative_zeros_keeps_its_sign(build):
     build(main)(np.full(45, -0.0, "float32"), out)
     assert out[0] == 0
     assert np.signbit(out[0])
+
+
+def test_pointer_argument_may_overlap_tensors_that_were_compared():
+    @T.prim_func(s_tir=True)
+    def main(
+        A: T.Buffer((300,), "float32"), p: T.handle("float32"), Out: T.Buffer((300,), "float32")
+    ):
+        Other = T.decl_buffer((300,), "float32", data=p)
+        twice = T.sblock_alloc_buffer((300,))
+        for i in range(300):
+            with T.sblock("twice"):
+                vi = T.axis.spatial(300, i)
+                twice[vi] = A[vi] * T.float32(2)
+        for i in range(300):
+            with T.sblock("Other"):
+                vi = T.axis.spatial(300, i)
+                Other[vi] = T.float32(0)
+        for i in range(300):
+            with T.sblock("Out"):
+                vi = T.axis.spatial(300, i)
+                Out[vi] = twice[vi] + A[vi]
+
+    text = str(tirbridge.apply(main, "tir-version-on-overlap,tir-auto-inline", "llvm"))
+    assert "tirbridge.disjoint" in text
+    assert text.count('tir.block "twice"') == 2

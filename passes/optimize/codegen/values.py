@@ -7,7 +7,7 @@ from itertools import pairwise
 from mlir import ir
 
 from ...analysis.linear import Atom, Linear
-from ...core import build, query, types
+from ...core import build, types
 from ...core.emit import emit
 from ..stages.expressions import Node, Position
 from .loops import Code
@@ -51,9 +51,6 @@ class Point:
         return build.broadcast(self.scalar_or_vector(node), self._lanes)
 
     def store(self, target: Node, value: ir.Value) -> None:
-        if target.kind == "load":
-            build.store(value, target.source, self._subscripts(target))
-            return
         progression = self._progression(target.form)
         assert progression, "a target is linear in its axes"
         first, stride = progression
@@ -101,15 +98,6 @@ class Point:
         first, stride = progression
         base = emit(first, type_)
         return base if stride == 0 else build.ramp(base, emit(stride, type_), self._lanes)
-
-    def _subscripts(self, load: Node) -> list[ir.Value]:
-        shape = query.definer(load.source).shape
-        return [
-            emit(self._place(index.form), extent.type)
-            if index.kind == "index"
-            else self.vector(index)
-            for index, extent in zip(load.operands, shape, strict=True)
-        ]
 
     def _read(self, node: Node) -> ir.Value:
         code, lanes = self._code, self._lanes
@@ -164,8 +152,6 @@ class Point:
                 is_narrow = max(map(abs, node.form.bounds)) < 1 << 30
                 gap = self._integers(node.form, types.integer(32 if is_narrow else 64))
                 return build.compare("ge", gap, 0)
-            case "load":
-                return build.load(node.source, self._subscripts(node), type_=node.type)
             case "read":
                 return self._read(node)
             case "choice":

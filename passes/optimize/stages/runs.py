@@ -99,39 +99,39 @@ def runs_in(scope: Op, is_disjoint: bool) -> Iterator[Run]:
         yield run
 
 
-def _scopes(function: Op) -> list[Op]:
-    """The function and its outermost blocks. Whatever is inside a loop is the user's schedule."""
-    scopes, pending = [function], list(query.body(function).operations)
-    while pending:
-        op = pending.pop()
-        if isinstance(op, tir.IfOp):
-            pending.extend(inner for block in query.branches(op) for inner in block.operations)
-        elif isinstance(op, tir.BlockOp) and not len(op.bindings):
-            scopes.append(op)
-    return scopes
+def scopes_in(module: Op, may_apply: Callable[[Op], bool]) -> Iterator[Op]:
+    """The CPU functions that pass a quick test, and their outermost blocks.
+
+    Whatever is inside a loop is the user's schedule.
+    """
+    for function in query.functions(module):
+        if not may_apply(function) or not target_of(function).is_cpu:
+            continue
+        native.tidy(function)
+        yield function
+        pending = list(query.body(function).operations)
+        while pending:
+            op = pending.pop()
+            if isinstance(op, tir.IfOp):
+                pending.extend(inner for block in query.branches(op) for inner in block.operations)
+            elif isinstance(op, tir.BlockOp) and not len(op.bindings):
+                yield op
 
 
 def transform_runs(
     module: Op, transform: Callable[[Run], None], may_apply: Callable[[Op], bool]
 ) -> bool:
-    """Offer every run of the CPU functions that pass a quick test, then erase what was replaced.
-
-    Returns whether there was any.
-    """
+    """Offer every run of `scopes_in`, and erase what was replaced. Returns whether any was."""
     changed = False
-    for function in query.functions(module):
-        if not may_apply(function) or not target_of(function).is_cpu:
-            continue
-        native.tidy(function)
-        for scope in _scopes(function):
-            runs = list(runs_in(scope, bool(annotation(scope, DISJOINT))))
-            for run in runs:
-                transform(run)
-            replaced = [nest for run in runs for nest in run.replaced]
-            changed |= bool(replaced)
-            for nest in replaced:
-                nest.erase()
-            for op in list(query.body(scope).operations) if replaced else ():
-                if isinstance(op, tir.AllocBufferOp) and not query.is_used(op.result):
-                    op.erase()
+    for scope in scopes_in(module, may_apply):
+        runs = list(runs_in(scope, bool(annotation(scope, DISJOINT))))
+        for run in runs:
+            transform(run)
+        replaced = [nest for run in runs for nest in run.replaced]
+        changed |= bool(replaced)
+        for nest in replaced:
+            nest.erase()
+        for op in list(query.body(scope).operations) if replaced else ():
+            if isinstance(op, tir.AllocBufferOp) and not query.is_used(op.result):
+                op.erase()
     return changed
