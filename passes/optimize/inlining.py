@@ -103,7 +103,7 @@ def _choose(run: Run) -> list[Op]:
     for place in reversed(range(len(run.stages))):
         producer = run.stages[place]
         readers = None if producer.reduction else run.private_readers(producer)
-        if not readers or not run.is_alone(producer):
+        if not readers or len(native.find(producer.origins[0], tir.StoreOp)) > 1:
             continue
         if (replacements := _replacements(run, producer, readers)) is None:
             continue

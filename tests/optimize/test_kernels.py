@@ -171,3 +171,10 @@ def test_inlining_does_not_double_a_chain_at_each_link(link):
     inlined = tirbridge.apply(te.create_prim_func([source, chain]), "tir-auto-inline", "llvm")
     assert str(inlined).count("tir.store ") < 14
     assert str(inlined).count("tir.mul ") < 200
+
+
+def test_reduction_of_one_term_before_its_reader(build):
+    source, out = te.placeholder((9, 1)), np.zeros(9, "float32")
+    function = te.create_prim_func([source, topi.negative(topi.sum(source, 1))])
+    build(function)(np.arange(9, dtype="float32").reshape(9, 1), out)
+    np.testing.assert_array_equal(out, -np.arange(9))
