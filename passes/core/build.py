@@ -19,6 +19,10 @@ from .query import constant
 Operand: TypeAlias = ir.Value | int
 
 
+def _encoded(attributes: Mapping[str, Any]) -> dict[str, ir.Attribute]:
+    return {key: encode(value) for key, value in attributes.items() if value is not None}
+
+
 def create(
     name: str,
     operands: Sequence[ir.Value] = (),
@@ -28,13 +32,13 @@ def create(
     **attributes: Any,
 ) -> Op:
     """Any op of any dialect. Attributes may be plain values, and None leaves one out."""
-    encoded = {key: encode(value) for key, value in attributes.items() if value is not None}
+    encoded = attributes and _encoded(attributes)
     return ir.Operation.create(name, results, operands, encoded, regions=regions)
 
 
 def value(name: str, operands: Sequence[ir.Value], result: ir.Type, /, **attributes: Any) -> Any:
     """The result of `create` for an op that has one."""
-    return create(name, operands, [result], **attributes).result
+    return ir.Operation.create(name, [result], operands, attributes and _encoded(attributes)).result
 
 
 def segments(*groups: Sequence[ir.Value]) -> tuple[list[ir.Value], dict[str, Any]]:
