@@ -60,8 +60,9 @@ def size_of(indices: Indices, buffer: ir.Value) -> Linear:
         for extent, stride in zip(extents, strides_of(indices, buffer), strict=True)
     ]
     size = offset_of(indices, buffer, last) + 1
-    if len(op.strides):
-        # Keep the padding after the last row, which vector accesses may reach into.
+    if len(op.strides) and aliases.is_allocation(aliases.root_of(buffer)):
+        # Keep the padding after the last row, which vector accesses may reach into. A caller's
+        # array may end without it.
         padded = offset_of(indices, buffer, extents[:1])
         return padded if (padded - size).bounds[0] >= 0 else size
     return size

@@ -2,6 +2,7 @@
 
 import numpy as np
 import tvm
+from tvm.script import tirx as T
 
 import tirbridge
 from harness.guarded import GuardedKernel
@@ -25,3 +26,15 @@ def test_export_of_a_shuffle_that_adds_lanes():
         array = np.arange(5, 13, dtype="int32")
         GuardedKernel(compiler.compile(module, target="llvm"))(array)
         assert array.tolist() == [6, 5, 5, 6, 6, 6, 5, 5]
+
+
+def test_flat_view_of_a_strided_parameter_ends_at_its_last_element():
+    @T.prim_func(s_tir=True)
+    def main(a: T.handle):
+        A = T.match_buffer(a, (3, 2), "int8", strides=(5, 1))
+        for i, j in T.grid(3, 2):
+            A[i, j] = T.Cast("int8", i * 2 + j + 1)
+
+    array = np.zeros((3, 5), "int8")
+    tirbridge.compile(tirbridge.lower(main, to="lowered"), checked=True)(array[:, :2])
+    assert array.tolist() == [[1, 2, 0, 0, 0], [3, 4, 0, 0, 0], [5, 6, 0, 0, 0]]
