@@ -2,11 +2,13 @@
 
 import argparse
 import faulthandler
+import itertools
 import os
 import sys
-import traceback
+import tempfile
 
 from . import oracle
+from .campaign import Campaign
 from .search import search
 from .strategies import FAMILIES
 
@@ -19,44 +21,31 @@ def _options():
     parser.add_argument("--programs", type=int, default=100, help="how many distinct ones to run")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--family", choices=FAMILIES, action="append", help="default: all")
+    parser.add_argument(
+        "--thorough", type=int, default=1, metavar="N", help="give one in N the costly checks"
+    )
+    parser.add_argument("--journal", help="a file that adds up several runs, without repeats")
     parser.add_argument("--shrink", action="store_true", help="stop at a failure, and shrink it")
     return parser.parse_args()
 
 
 def main():
-    options, passed, failed = _options(), set(), set()
+    options = _options()
     families = options.family or list(FAMILIES)
+    share = max(1, min(ROUND, options.programs // len(families)))
     os.environ["TIRBRIDGE_CACHE"] = "off"
     faulthandler.enable()
-
-    def remaining():
-        return options.programs - len(passed) - len(failed)
-
-    def check(program):
-        text, is_shrinking = str(program), options.shrink and failed
-        if not is_shrinking and (text in passed or text in failed or remaining() <= 0):
-            return
-        try:
-            oracle.check(program)
-        except oracle.FAILURES as error:
-            failed.add(text)
-            error.add_note(oracle.second_opinion(program))
-            if options.shrink:
-                raise
-            print(f"FAILED\n{text}\n{traceback.format_exc(-4)}", flush=True)
-        else:
-            passed.add(text)
-
-    try:
-        turn, share = 0, min(ROUND, options.programs // len(families))
-        while remaining() > 0:
-            strategy = FAMILIES[families[turn % len(families)]]
-            count = min(share, remaining()) + 2  # the first few repeat those of earlier turns
-            search(strategy, check, count, f"{options.seed}/{turn}", options.shrink)
-            turn += 1
-    finally:
-        print(f"{len(passed) + len(failed)} distinct programs ran, {len(failed)} failed")
-    return bool(failed)
+    with open(options.journal, "a+") if options.journal else tempfile.TemporaryFile("w+") as file:
+        campaign = Campaign(file, options.thorough)
+        for turn, family in enumerate(itertools.cycle(families)):
+            if (count := min(share, options.programs - campaign.ran)) <= 0:
+                break
+            failed, seed = campaign.failed, f"{options.seed}/{turn}"
+            campaign.run(family, count, seed)
+            if options.shrink and campaign.failed > failed:
+                search(FAMILIES[family], oracle.check, count + 2, seed)
+    print(f"{campaign.ran} programs ran, {campaign.failed} failed. In all:\n{campaign.summary()}")
+    return bool(campaign.failed)
 
 
 if __name__ == "__main__":

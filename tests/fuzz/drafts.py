@@ -1,37 +1,18 @@
 """A function while it is being drawn: its buffers, and random indices and values over them."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
-import tvm
 from hypothesis import strategies as st
-from tvm.script import tirx as T
 
-from . import terms
+from . import rounding, terms
 from .terms import Buffer, binary, cast, compare, constant
 
+FLOATS = ("float32", "float32", "float64", "float16")
 DTYPES = ("int32", "float32", "float32", "int64", "float64", "float16", *terms.WRAPPING)
 SIZES = (4, 1, 2, 3, 5, 6, 7, 8, 12, 16, 17, 24, 33)
 SYMBOL_VALUES = (5, 1, 2, 8, 13, 19)
-
-
-@dataclass
-class Program:
-    script: str
-    calls: list = field(repr=False)
-    """Pairs of arguments and of what NumPy makes of them."""
-    trace: str = ""
-    """The schedule that was applied to the script."""
-    is_gpu: bool = False
-    module: tvm.IRModule = field(default=None, repr=False)
-
-    def __post_init__(self):
-        if self.module is None:
-            self.module = tvm.IRModule({"main": tvm.script.from_source(self.script, {"T": T})})
-
-    def __str__(self):
-        return f"{self.script}\n{self.trace}"
 
 
 class Chooser:
@@ -54,13 +35,29 @@ class Chooser:
 
 
 class Draft(Chooser):
-    def __init__(self, draw):
+    def __init__(self, draw, symbol_values=SYMBOL_VALUES):
         super().__init__(draw)
+        self.dtypes, self.symbol_values = DTYPES, symbol_values
         self.index_type = self.pick(("int32", "int64"))
         self.symbols, self.parameters, self.temporaries = [], [], []
         self.lines, self.steps = [], []
         """The body, and the functions that do the same to a dictionary of arrays."""
-        self.has_views, self._names = False, 0
+        self.callees = []
+        """The lines of the other functions."""
+        self.addressed = set()
+        """The buffers whose pointer is used, and which therefore stay dense."""
+        self.is_symbolic = self.is_inexact = self.may_overlap = False
+        self.features, self._names = set(), 0
+
+    def maybe_round(self, one_in):
+        if self.one_in(one_in):
+            self.is_inexact, self.dtypes = True, FLOATS
+
+    def bent(self, value):
+        """`value`, or where rounding is allowed, perhaps a function of it."""
+        if not self.is_inexact or self.one_in(2):
+            return value
+        return terms.function(self.pick(list(rounding.FUNCTIONS)), value)
 
     def name(self, prefix):
         self._names += 1
@@ -73,7 +70,9 @@ class Draft(Chooser):
         return self.index_constant(self.pick(sizes))
 
     def symbol(self):
-        self.symbols.append(terms.variable(self.name("n"), self.index_type, max(SYMBOL_VALUES)))
+        self.symbols.append(
+            terms.variable(self.name("n"), self.index_type, max(self.symbol_values))
+        )
         return self.symbols[-1]
 
     def parameter(self, shape, dtype, bound=terms.SMALL):
@@ -97,11 +96,13 @@ class Draft(Chooser):
         )
 
         def declare(env):
-            flat = env[base.name].reshape(-1).view(dtype)
+            flat = env[base.name].reshape(-1)
+            flat = flat if dtype == base.dtype else flat.view(dtype)
             env[view.name] = flat[offset : offset + math.prod(sizes)].reshape(sizes)
 
         self.steps.append(declare)
-        self.has_views = True
+        self.addressed.add(base.name)
+        self.features.add("views")
         return view
 
     def position(self, axes):
@@ -140,7 +141,8 @@ class Draft(Chooser):
 
     def condition(self, axes, buffers):
         operator = self.pick(list(terms.COMPARISONS))
-        a = self.load(self.pick(buffers), axes) if self.one_in(3) else self.position(axes)
+        on_data = not self.is_inexact and self.one_in(3)
+        a = self.load(self.pick(buffers), axes) if on_data else self.position(axes)
         result = compare(operator, a, constant(self.number(0, 5), a.dtype))
         if self.one_in(4):
             return terms.logical(self.pick(("And", "Or")), result, self.condition(axes, buffers))
@@ -153,8 +155,8 @@ class Draft(Chooser):
         if kind == "position":
             return cast(self.position(axes), dtype)
         if kind == "cast":
-            return cast(self.value(self.pick(DTYPES), axes, buffers, depth - 1), dtype)
-        a = self.value(dtype, axes, buffers, depth - 1)
+            return cast(self.value(self.pick(self.dtypes), axes, buffers, depth - 1), dtype)
+        a = self.bent(self.value(dtype, axes, buffers, depth - 1))
         is_float = dtype.startswith("float")
         if kind == "constant":
             operators = ("+", "*", "max") if is_float else ("+", "*", "//", "%", ">>", "truncmod")
@@ -164,33 +166,6 @@ class Draft(Chooser):
             form = self.pick(("if_then_else", "Select"))
             return terms.choice(form, self.condition(axes, buffers), a, b)
         return combine(self.pick(("+", "-", "*", "min", "max", *("" if is_float else "&|^"))), a, b)
-
-    def finish(self):
-        header = [f"{symbol.text} = T.{symbol.dtype}()" for symbol in self.symbols]
-        if not self.one_in(4):
-            header.insert(0, 'T.func_attr({"tirx.noalias": True})')
-        for buffer in self.parameters:
-            handle = buffer.name.lower()
-            header.append(f"{buffer.name} = T.match_buffer({handle}, {buffer.type_text})")
-        for buffer in self.temporaries:
-            header.append(f"{buffer.name} = T.sblock_alloc_buffer({buffer.type_text})")
-        handles = ", ".join(f"{buffer.name.lower()}: T.handle" for buffer in self.parameters)
-        lines = ["@T.prim_func(s_tir=True)", f"def main({handles}):", *indent(header + self.lines)]
-        calls = [self._call(seed) for seed in range(3 if self.symbols else 1)]
-        return Program("\n".join(lines) + "\n", calls)
-
-    def _call(self, seed):
-        rng = np.random.default_rng(seed)
-        env = {symbol.text: self.pick(SYMBOL_VALUES) for symbol in self.symbols}
-        for buffer in (*self.parameters, *self.temporaries):
-            limit = 2**32 if buffer.dtype in terms.WRAPPING else terms.SMALL
-            numbers = rng.integers(-limit, limit + 1, buffer.sizes(env))
-            env[buffer.name] = numbers.astype(buffer.dtype)
-        arguments = [env[buffer.name].copy() for buffer in self.parameters]
-        with np.errstate(over="ignore"):
-            for step in self.steps:
-                step(env)
-        return arguments, [env[buffer.name] for buffer in self.parameters]
 
 
 def combine(operator, a, b):

@@ -3,14 +3,44 @@
 NumPy runs them one iteration at a time, so any dependence between iterations is allowed.
 """
 
+import re
+from dataclasses import replace
+
+import numpy as np
+
 from . import terms
 from .drafts import DTYPES, SIZES, Draft, indent
+from .terms import Buffer
+
+
+class _LoopExitError(Exception):
+    """A `break` or a `continue`."""
+
+
+def _outline(draft, lines, axes, buffers, result=None):
+    """Make a private function of `lines`, in which all has the same name, and return its call."""
+    words = set(re.findall(r"\w+", " ".join(lines)))
+    used = list({b.name: b for b in buffers if b.name in words}.values())
+    scalars = [variable.text for variable in (*draft.symbols, *(axis for axis, _ in axes))]
+    parameters = [f'{buffer.name.lower()}: T.handle("{buffer.dtype}")' for buffer in used]
+    parameters += [f"{name}: T.{draft.index_type}" for name in scalars]
+    header = [f"{b.name} = T.decl_buffer({b.type_text}, data={b.name.lower()})" for b in used]
+    name, arrow = draft.name("f"), f" -> T.{result}" if result else ""
+    draft.callees += ["@T.prim_func(s_tir=True, private=True)"]
+    draft.callees += [f"def {name}({', '.join(parameters)}){arrow}:", *indent(header + lines)]
+    draft.addressed.update(buffer.name for buffer in used)
+    draft.features.add("calls")
+    pointers = [f"T.address_of({b.name}[{', '.join('0' * len(b.shape))}])" for b in used]
+    return f"Module.{name}({', '.join(pointers + scalars)})"
 
 
 def _store(draft, axes, buffers, depth):
     buffer = draft.pick(buffers)
     indices = [draft.index(axes, extent) for extent in buffer.shape]
     value = draft.value(buffer.dtype, axes, buffers, draft.number(0, 2))
+    if draft.one_in(16):
+        call = _outline(draft, [f"return {value.text}"], axes, buffers, value.dtype)
+        value = replace(value, text=call)
     if draft.one_in(2):
         value = terms.binary("+", terms.small(value), buffer.at(indices))
     if buffer.dtype not in terms.WRAPPING:
@@ -32,6 +62,43 @@ def _branch(draft, axes, buffers, depth):
     return lines, lambda env: (then if condition.value(env) else otherwise)(env)
 
 
+def _exit(draft, axes, buffers, depth):
+    condition, keyword = draft.condition(axes, buffers), draft.pick(("continue", "break"))
+    draft.features.add("exits")
+
+    def run(env):
+        if condition.value(env):
+            raise _LoopExitError(keyword)
+
+    return [f"if {condition.text}:", f"    {keyword}"], run
+
+
+def _binding(draft, axes, buffers, depth):
+    """An index that may come from memory, and must outlast later stores to that memory."""
+    extent = draft.pick(draft.pick(buffers).shape)
+    index = terms.binary("%", draft.value(draft.index_type, axes, buffers, 0), extent)
+    name = terms.variable(draft.name("x"), draft.index_type, extent.bound)
+    lines, body = _sequence(draft, [*axes, (name, extent)], buffers, depth - 1)
+    lines = [f"{name.text}: T.let = {index.text}", *lines]
+    return lines, lambda env: body(env | {name.text: index.value(env)})
+
+
+def _scratch(draft, axes, buffers, depth):
+    buffer = Buffer(draft.name("S"), (draft.size(SIZES[:6]),), draft.pick(DTYPES))
+    lines, body = _sequence(draft, axes, [*buffers, buffer, buffer], depth - 1)
+    axis = draft.name("i")
+    header = [f"{buffer.name} = T.alloc_buffer({buffer.type_text})"]
+    header += [f"for {axis} in range({buffer.shape[0].text}):"]
+    header += [f"    {buffer.name}[{axis}] = T.{buffer.dtype}(1)"]
+    fresh = np.ones(buffer.sizes({}), buffer.dtype)
+    return header + lines, lambda env: body(env | {buffer.name: fresh.copy()})
+
+
+def _procedure(draft, axes, buffers, depth):
+    lines, run = _loop(draft, axes, buffers, depth)
+    return [_outline(draft, lines, axes, buffers)], run
+
+
 def _loop(draft, axes, buffers, depth):
     extents = [n for buffer in buffers for n in buffer.shape if n.bound < 20]
     extent = draft.pick(extents) if extents and not draft.one_in(3) else draft.size(SIZES[:6])
@@ -42,14 +109,20 @@ def _loop(draft, axes, buffers, depth):
 
     def run(env):
         for number in range(int(extent.value(env))):
-            body(env | {axis.text: number})
+            try:
+                body(env | {axis.text: number})
+            except _LoopExitError as exit_:
+                if exit_.args == ("break",):
+                    break
 
     start = draft.index_constant(0).text
     return [f"for {axis.text} in T.{kind}({start}, {extent.text}):", *indent(lines)], run
 
 
 def _sequence(draft, axes, buffers, depth):
-    kinds = (_store, _store, _branch, _loop) if depth else (_store,)
+    kinds = (_store,)
+    if depth:
+        kinds = (_store, _store, _branch, _loop) * 3 + (_exit, _binding, _scratch, _procedure)
     parts = [draft.pick(kinds)(draft, axes, buffers, depth) for _ in range(draft.number(1, 2))]
 
     def run(env):
@@ -63,7 +136,9 @@ def draft_loops(draw):
     draft = Draft(draw)
     base = draft.parameter([draft.size(), draft.size(SIZES[:8])], draft.pick(DTYPES))
     extent = draft.symbol() if draft.one_in(3) else draft.size()
-    buffers = [base, draft.parameter([extent], draft.pick(DTYPES))]
+    draft.may_overlap = draft.one_in(4)
+    dtype = base.dtype if draft.may_overlap else draft.pick(DTYPES)
+    buffers = [base, draft.parameter([extent], dtype)]
     for _ in range(draft.number(0, 2)):
         buffers.append(draft.view(base))
     for _ in range(draft.number(1, 2)):

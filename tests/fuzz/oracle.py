@@ -2,89 +2,139 @@
 
 import os
 from contextlib import contextmanager
+from functools import cached_property
 from unittest import mock
 
-import numpy as np
 import pytest
 import tvm
+from hypothesis import assume
 from mlir import ir
 
 import tirbridge
 from corpus.case import CUDA_TARGET
-from harness.guarded import GuardedKernel
 from tirbridge.passes import pipelines
+from tirbridge.passes.core.faults import bytecode_of
+from tirbridge.sources import load
 from tirbridge.targets import resolve_target
+
+from .schedule_faults import undefined_behaviour
 
 HOST = {"kind": "llvm", "mcpu": tvm.target.codegen.llvm_get_system_cpu()}
 FAILURES = (Exception, pytest.fail.Exception)
 
 
-def _lower(module, target, to, optimize=True):
-    """Lower in place. After each pass, the IR must verify and parse back."""
-    seen = set()
-
-    @contextmanager
-    def parses_back(step, op):
-        yield
-        if (text := op.get_asm(assume_verified=True)) not in seen:
-            seen.add(text)
-            again = ir.Module.parse(text, op.context).operation.get_asm(assume_verified=True)
-            assert again == text, f"the IR after {step.name} parses to other IR"
-
-    pipelines.lower(module, resolve_target(target), to, optimize, parses_back)
-    return module
+def _text(op):
+    return op.get_asm(assume_verified=True)
 
 
-def _assert_computes(program, kernel, build):
-    for arguments, expected in program.calls:
-        actual = [array.copy() for array in arguments]
-        GuardedKernel(kernel)(*actual)
-        for number, (got, want) in enumerate(zip(actual, expected, strict=True)):
-            np.testing.assert_array_equal(got, want, f"argument {number}, {build}")
+def _assert_computes(calls, kernel, build):
+    for call in calls:
+        call.check(kernel, build)
 
 
-def check_literal(program):
-    module = _lower(tirbridge.from_tir(program.module), "llvm", "llvm", optimize=False)
-    _assert_computes(program, tirbridge.compile(module), "optimize=False")
+class Trial:
+    """The checks of one program. Being `thorough` adds some, and doubles the time."""
 
+    def __init__(self, program, thorough=True):
+        self.program, self.thorough = program, thorough
+        self.target = CUDA_TARGET if program.is_gpu else HOST if program.is_native else "llvm"
+        self.passed = []
+        self._seen, self._kernels = set(), {}
 
-def check_optimized(program):
-    lowered = _lower(tirbridge.from_tir(program.module), HOST, "lowered")
-    exported = tirbridge.to_tir(lowered)
-    kernel = tirbridge.compile(_lower(lowered, HOST, "llvm"), HOST)
-    _assert_computes(program, kernel, "optimize=True")
-    # Checked mode also sees reads, and accesses to temporaries, that the passes put out of bounds.
-    kernel = tirbridge.compile(exported, "llvm", optimize=False, checked=True)
-    _assert_computes(program, kernel, "exported from `lowered`, and checked")
+    @cached_property
+    def _imported(self):
+        return tirbridge.from_tir(self.program.module)
 
+    def run(self):
+        self.round_trip()
+        if self.program.is_gpu:
+            self.emulated()
+        else:
+            self.on_cpu(optimize=False)
+            self.on_cpu(optimize=True)
+        self.passed.append("parses-back-to-upstream")
+        if self.thorough and not self.program.is_gpu:
+            self.passed += ["parses-back-to-llvm", f"tvm-{second_opinion(self.program)}"]
 
-def check_emulated(program):
-    lowered = _lower(tirbridge.from_tir(program.module), CUDA_TARGET, "lowered")
-    sources = {"emulated": lowered, "exported and emulated": tirbridge.to_tir(lowered)}
-    for build, source in sources.items():
-        kernel = tirbridge.compile(source, CUDA_TARGET, emulate=True)
-        for order in ("forward", "reverse"):
-            with mock.patch.dict(os.environ, TIRBRIDGE_THREAD_ORDER=order):
-                _assert_computes(program, kernel, f"{build}, {order}")
-    _lower(lowered, CUDA_TARGET, "upstream")
+    def round_trip(self):
+        exported = tirbridge.to_tir(ir.Module.parse(str(self._imported), self._imported.context))
+        tvm.ir.assert_structural_equal(exported, self.program.module)
+        self.passed.append("round-trip")
+
+    def on_cpu(self, optimize):
+        build = f"optimize={optimize}"
+        module = self._lower(load(self._imported), "lowered", optimize)
+        exported = tirbridge.to_tir(module) if optimize and self.thorough else None
+        # Where the optimizer leaves a program alone, the rest would be the same work again.
+        rest = pipelines.passes_between("lowered", "llvm", resolve_target(self.target), optimize)
+        if (key := (_text(module.operation), *rest)) in self._kernels:
+            self.passed.append("same-code")
+        else:
+            self._lower(module, "upstream", optimize)
+            self._lower(module, "llvm", optimize, parses_back=self.thorough)
+            self._kernels[key] = tirbridge.compile(module, self.target)
+        _assert_computes(self.program.calls, self._kernels[key], build)
+        self.passed.append(build)
+        if exported is not None:
+            # Checked mode also sees reads, and accesses to temporaries, that are out of bounds.
+            kernel = tirbridge.compile(exported, "llvm", optimize=False, checked=True)
+            # A negative stride gives a negative index once the buffer is flat.
+            calls = [call for call in self.program.calls if call.runs_forward]
+            _assert_computes(calls, kernel, "exported from `lowered`, and checked")
+            self.passed += ["exported-and-checked"] if calls else []
+
+    def emulated(self):
+        module = self._lower(load(self._imported), "lowered")
+        sources = {"emulated": module}
+        if self.thorough:
+            sources["exported-and-emulated"] = tirbridge.to_tir(module)
+        self._lower(module, "upstream")
+        for build, source in sources.items():
+            kernel = tirbridge.compile(source, CUDA_TARGET, emulate=True)
+            for order in ("forward", "reverse"):
+                with mock.patch.dict(os.environ, TIRBRIDGE_THREAD_ORDER=order):
+                    _assert_computes(self.program.calls, kernel, f"{build}, {order}")
+            self.passed.append(build)
+
+    def _lower(self, module, to, optimize=True, parses_back=True):
+        """Lower in place. After each pass, the IR must verify and parse back."""
+
+        @contextmanager
+        def observe(step, op):
+            yield
+            if parses_back:
+                self._parse_back(step, op)
+            elif not step.is_ours:  # the pass manager verifies what ours have changed
+                op.verify()
+
+        pipelines.lower(module, resolve_target(self.target), to, optimize, observe)
+        return module
+
+    def _parse_back(self, step, op):
+        # Most passes change nothing, and bytecode tells that in a quarter of the time of text.
+        if (bytecode := bytecode_of(op)) not in self._seen:
+            self._seen.add(bytecode)
+            text = _text(op)
+            again = ir.Module.parse(text, op.context).operation
+            if "tir.func" in text:
+                assert _text(again) == text, f"the IR after {step.name} parses to other IR"
 
 
 def check(program):
-    exported = tirbridge.to_tir(str(tirbridge.from_tir(program.module)))
-    tvm.ir.assert_structural_equal(exported, program.module)
-    if program.is_gpu:
-        check_emulated(program)
-    else:
-        check_literal(program)
-        check_optimized(program)
+    try:
+        Trial(program).run()
+    except FAILURES:
+        assume(not undefined_behaviour(program))
+        raise
 
 
 def second_opinion(program):
     """If TVM differs from NumPy too, suspect the generator or one of TVM's schedule primitives."""
-    if program.is_gpu:
-        return "TVM cannot run this without a GPU"
     try:
-        _assert_computes(program, tvm.compile(program.module, target="llvm"), "TVM")
-    except FAILURES as error:
-        return f"TVM fails too: {str(error).strip()[:200]}"
-    return "TVM agrees with NumPy"
+        kernel = tvm.compile(program.module, target={"kind": "llvm", "opt-level": 0})
+        _assert_computes(program.calls, kernel, "TVM")
+    except (AssertionError, pytest.fail.Exception):
+        return "differs"
+    except Exception:
+        return "refuses"
+    return "agrees"

@@ -8,6 +8,8 @@ FACTORS = (2, 4, 3, 8, 5, 16)
 class Scheduler:
     def __init__(self, draft, module):
         self.draft, self.sch = draft, s_tir.Schedule(module, error_render_level="none")
+        # TVM's primitives do not see that two buffers share memory, and copy a layout blindly.
+        self.may_move = draft.features.isdisjoint({"views", "strides", "elem_offset"})
 
     def attempt(self, step, *args):
         """Apply all of `step` or none of it."""
@@ -42,8 +44,7 @@ class Scheduler:
 class CpuScheduler(Scheduler):
     def run(self):
         steps = [self.split, self.tile, self.fuse, self.reorder, self.decompose]
-        # TVM's primitives do not see that two buffers share memory.
-        if not self.draft.has_views:
+        if self.may_move:
             steps += [self.compute_at, self.compute_at, self.inline, self.cache_read]
             steps += [self.cache_write, self.rfactor]
         for _ in range(self.draft.number(1, 6)):
@@ -107,12 +108,11 @@ class CpuScheduler(Scheduler):
 class GpuScheduler(Scheduler):
     def run(self):
         """Whether every block could be bound to threads."""
-        may_move = not self.draft.has_views
         for block in self.blocks():
-            if may_move and self.draft.one_in(4):
+            if self.may_move and self.draft.one_in(4):
                 self.attempt(lambda name: self.sch.compute_inline(name), block)
         styles = [self.flat, self.across_threads, self.virtual_threads]
-        if may_move and not self.draft.symbols:
+        if self.may_move and not self.draft.symbols:
             styles += [self.staged] * 3
         for block in reversed(self.blocks()):
             if any(self.sch.get(loop).thread_binding is not None for loop in self.loops(block)):
@@ -144,7 +144,7 @@ class GpuScheduler(Scheduler):
 
     def virtual_threads(self, block):
         loops = self._bind(self._fused(block)[0], vthread_x=2, threadIdx_x=self.factor())
-        if not self.draft.has_views:
+        if self.may_move:
             self.sch.reverse_compute_at(self.sch.cache_write(block, 0, "local"), loops[-1])
 
     def across_threads(self, block):

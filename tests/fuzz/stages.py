@@ -1,44 +1,47 @@
 """Chains of blocks, as TE makes them: maps, reductions and contractions over temporaries."""
 
 import math
+from functools import partial
 
 import numpy as np
 
-from . import terms
-from .drafts import DTYPES, SIZES, Draft, combine, indent
+from . import rounding, terms
+from .drafts import SIZES, Draft, combine, indent
 from .terms import Buffer, binary, cast, constant
 
 MAX_ELEMENTS = 1200
+MAX_SINGLE_STEPS = 1000
+"""Arguments may overlap only if NumPy has at most this many iterations to run one by one."""
 
 
-def _elements(shape):
+def elements(shape):
     return math.prod(extent.bound for extent in shape)
 
 
-def _axes(draft, prefix, extents):
-    return [(terms.variable(draft.name(prefix), draft.index_type, n.bound), n) for n in extents]
+def new_axes(draft, extents):
+    return [(terms.variable(draft.name("v"), draft.index_type, n.bound), n) for n in extents]
 
 
-def _fitted_input(draft, axes, dtype):
+def fitted_input(draft, axes, dtype):
     """A load of a new parameter, which has the given axes in any order."""
     axes = draft.shuffled(axes)
     return draft.parameter([n for _, n in axes], dtype).at([axis for axis, _ in axes])
 
 
 def _map(draft, source, buffers, dtype):
-    axes = _axes(draft, "v", source.shape)
+    axes = new_axes(draft, source.shape)
     value = cast(draft.load(source, axes), dtype)
     if draft.one_in(3):
         axes = draft.shuffled(axes)
-    if len(axes) < 3 and _elements(source.shape) < MAX_ELEMENTS // 8 and draft.one_in(3):
-        axes += _axes(draft, "v", [draft.size(SIZES[:8])])
+    if len(axes) < 3 and elements(source.shape) < MAX_ELEMENTS // 8 and draft.one_in(3):
+        axes += new_axes(draft, [draft.size(SIZES[:8])])
     other = draft.value(dtype, axes, buffers, draft.number(0, 2))
     return axes, [], combine(draft.pick(("+", "-", "*", "max")), value, other)
 
 
-def _reshape(draft, source, buffers, dtype):
+def reshape(draft, source, buffers, dtype):
     """Any shape, read from the source in row-major order and around again."""
-    axes = _axes(draft, "v", [draft.size(), draft.size()])
+    axes = new_axes(draft, [draft.size(), draft.size()])
     flat = binary("+", binary("*", axes[0][0], axes[1][1]), axes[1][0])
     indices = []
     for extent in reversed(source.shape):
@@ -48,10 +51,10 @@ def _reshape(draft, source, buffers, dtype):
 
 
 def _split_axes(draft, source):
-    axes = _axes(draft, "v", source.shape)
+    axes = new_axes(draft, source.shape)
     order = draft.shuffled(axes)
     count = draft.number(1, max(1, len(axes) - 1))
-    return axes, order[count:] or _axes(draft, "v", [draft.size(SIZES[:4])]), order[:count]
+    return axes, order[count:] or new_axes(draft, [draft.size(SIZES[:4])]), order[:count]
 
 
 def _reduction(draft, source, buffers, dtype):
@@ -64,16 +67,16 @@ def _reduction(draft, source, buffers, dtype):
 
 def _contraction(draft, source, buffers, dtype):
     axes, spatial, reduced = _split_axes(draft, source)
-    is_small = _elements(n for _, n in spatial) < 40
-    columns = _axes(draft, "v", [draft.size(SIZES if is_small else (2, 1))])
+    is_small = elements(n for _, n in spatial) < 40
+    columns = new_axes(draft, [draft.size(SIZES if is_small else (2, 1))])
     a = source.at([axis for axis, _ in axes])
-    b = _fitted_input(draft, reduced + columns, source.dtype)
+    b = fitted_input(draft, reduced + columns, source.dtype)
     return spatial + columns, reduced, combine("*", cast(a, dtype), cast(b, dtype))
 
 
 def _window(draft, source, buffers, dtype):
     """A padded convolution along one axis."""
-    axes, reduced = _axes(draft, "v", source.shape), _axes(draft, "v", [draft.size((3, 2, 5))])
+    axes, reduced = new_axes(draft, source.shape), new_axes(draft, [draft.size((3, 2, 5))])
     indices, which = [axis for axis, _ in axes], draft.number(0, len(axes) - 1)
     start = binary("*", indices[which], draft.number(1, 2))
     index = indices[which] = binary("-", binary("+", start, reduced[0][0]), draft.number(0, 2))
@@ -81,30 +84,31 @@ def _window(draft, source, buffers, dtype):
     inside = terms.logical("And", above, terms.compare("<", index, source.shape[which]))
     load = source.at(indices, guarded=True)
     padded = terms.choice("if_then_else", inside, load, constant(0, source.dtype))
-    return axes, reduced, combine("*", cast(padded, dtype), _fitted_input(draft, reduced, dtype))
+    return axes, reduced, combine("*", cast(padded, dtype), fitted_input(draft, reduced, dtype))
 
 
-def _reducer(draft, dtype):
-    """An operator, its identity, and NumPy's function for it."""
-    operator = draft.pick(("+", "+", "max", "min"))
+def _identity(operator, dtype):
     if operator == "+":
-        return operator, constant(0, dtype).text, np.add
-    identity = f'T.{"min" if operator == "max" else "max"}_value("{dtype}")'
-    return operator, identity, terms.OPERATORS[operator]
+        return constant(0, dtype)
+    end, limits = "min" if operator == "max" else "max", np.finfo if "float" in dtype else np.iinfo
+    number = np.array(getattr(limits(dtype), end), dtype)
+    return terms.Term(f'T.{end}_value("{dtype}")', dtype, 0, lambda env: number)
 
 
-def _stage(draft, buffers, is_output):
-    source = buffers[-1] if not draft.one_in(4) else draft.pick(buffers)
-    dtype = draft.pick(DTYPES) if draft.one_in(3) else source.dtype
-    kind = draft.pick((_map, _map, _reduction, _contraction, _window, _reshape))
+def add_stage(draft, kind, source, buffers, is_output, any_start=False):
+    """Add the block that `kind` draws. With `any_start`, a sum need not start from zero."""
+    dtype = draft.pick(draft.dtypes) if draft.one_in(3) else source.dtype
     spatial, reduced, value = kind(draft, source, buffers, dtype)
-    count = _elements(n for _, n in reduced)
+    count = elements(n for _, n in reduced)
     if not terms.is_exact(dtype, value.bound * count):
         value = terms.small(value)
-    operator, identity, function = _reducer(draft, dtype) if reduced else (None, None, None)
-    if operator == "+" and not terms.is_exact(dtype, value.bound * count):
-        operator, identity, function = "max", f'T.min_value("{dtype}")', np.maximum
-    bound = value.bound * (count if operator == "+" else 1)
+    operator = draft.pick(("+", "+", "+", "max", "min")) if reduced else None
+    if operator == "+" and not terms.is_exact(dtype, value.bound * count + terms.SMALL):
+        operator = "max"
+    start = _identity(operator, dtype) if reduced else None
+    if operator == "+" and any_start and draft.one_in(4):
+        start = fitted_input(draft, spatial[-1:], dtype) if draft.one_in(2) else constant(3, dtype)
+    bound = value.bound * count + start.bound if operator == "+" else value.bound
     result = Buffer(draft.name("B"), tuple(n for _, n in spatial), dtype, max(bound, terms.SMALL))
     (draft.parameters if is_output else draft.temporaries).append(result)
 
@@ -113,33 +117,56 @@ def _stage(draft, buffers, is_output):
     kinds = "S" * len(spatial) + "R" * len(reduced)
     body = [f'{names} = T.axis.remap("{kinds}", [{loops}])']
     if reduced:
-        body += ["with T.init():", f"    {target.text} = {identity}"]
-    body.append(f"{target.text} = {(binary(operator, target, value) if reduced else value).text}")
+        body += ["with T.init():", f"    {target.text} = {start.text}"]
+    update = binary(operator, target, value) if reduced else value
+    body.append(f"{target.text} = {update.text}")
     draft.lines.append(f"for {loops} in T.grid({', '.join(n.text for _, n in axes)}):")
     draft.lines += indent([f'with T.sblock("{result.name}"):', *indent(body)])
 
-    def evaluate(env):
-        sizes = [int(n.value(env)) for _, n in axes]
-        grid = dict(zip((a.text for a, _ in axes), np.indices(sizes, sparse=True), strict=True))
-        values = np.broadcast_to(value.value(env | grid), sizes)
+    variables, sizes = [axis.text for axis, _ in axes], Buffer("", [n for _, n in axes], "").sizes
+    draft.may_overlap &= elements(n for _, n in axes) <= MAX_SINGLE_STEPS
+
+    def at_once(env):
+        grid = env | dict(zip(variables, np.indices(sizes(env), sparse=True), strict=True))
+        values = np.broadcast_to(value.value(grid), sizes(env))
         if reduced:
-            values = function.reduce(values, tuple(range(len(spatial), len(axes))), dtype)
+            firsts = np.broadcast_to(start.value(grid), values.shape)
+            firsts = firsts[(..., *[slice(1)] * len(reduced))].reshape(*result.sizes(env), 1)
+            values = np.concatenate([firsts, values.reshape(*result.sizes(env), -1)], -1)
+            function = terms.OPERATORS[operator]
+            is_exact = values.dtype != complex
+            reduce = function.reduce if is_exact else partial(rounding.reduce, function)
+            values = reduce(values, (-1,), dtype)
         env[result.name][...] = values
 
-    draft.steps.append(evaluate)
+    def one_by_one(env):
+        for point in np.ndindex(*sizes(env)):
+            here, place = env | dict(zip(variables, point, strict=True)), point[: len(spatial)]
+            if reduced and not any(point[len(spatial) :]):
+                env[result.name][place] = start.value(here)
+            env[result.name][place] = update.value(here)
+
+    draft.steps.append(lambda env: (one_by_one if draft.may_overlap else at_once)(env))
     return result
 
 
-def draft_stages(draw):
-    draft = Draft(draw)
-    is_symbolic, shape = draft.one_in(4), []
+def draft_stages(draw, may_overlap=True):
+    draft, shape = Draft(draw), []
+    draft.is_symbolic, draft.may_overlap = draft.one_in(4), may_overlap and draft.one_in(5)
+    if draft.may_overlap:
+        draft.dtypes = [draft.pick(terms.WRAPPING)]  # any other could overflow
+    else:
+        draft.maybe_round(6)
     for _ in range(draft.pick((2, 2, 1, 3))):
-        if _elements(shape) * max(SIZES) <= MAX_ELEMENTS:
-            shape.append(draft.symbol() if is_symbolic and not draft.one_in(3) else draft.size())
-    buffers = [draft.parameter(shape, draft.pick(DTYPES))]
+        if elements(shape) * max(SIZES) <= MAX_ELEMENTS:
+            is_symbol = draft.is_symbolic and not draft.one_in(3)
+            shape.append(draft.symbol() if is_symbol else draft.size())
+    buffers = [draft.parameter(shape, draft.pick(draft.dtypes))]
     may_alias = not draft.symbols and draft.one_in(4)
     for remaining in reversed(range(draft.number(1, 4))):
         if may_alias and draft.one_in(2):
             buffers.append(draft.view(buffers[-1]))
-        buffers.append(_stage(draft, buffers, is_output=not remaining or draft.one_in(6)))
+        source = buffers[-1] if not draft.one_in(4) else draft.pick(buffers)
+        kind = draft.pick((_map, _map, _reduction, _contraction, _window, reshape))
+        buffers.append(add_stage(draft, kind, source, buffers, not remaining or draft.one_in(6)))
     return draft

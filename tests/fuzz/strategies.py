@@ -2,29 +2,29 @@
 
 from dataclasses import replace
 
-from hypothesis import assume
+from hypothesis import assume, reject
 from hypothesis import strategies as st
 
 from .loops import draft_loops
+from .operators import draft_operators
+from .programs import finish
 from .schedules import CpuScheduler, GpuScheduler
 from .stages import draft_stages
 
 
 @st.composite
-def loop_programs(draw):
-    return draft_loops(draw).finish()
-
-
-@st.composite
-def block_programs(draw):
-    return draft_stages(draw).finish()
+def plain_programs(draw, drafter):
+    return finish(drafter(draw))
 
 
 @st.composite
 def scheduled_programs(draw, is_gpu):
-    draft = draft_stages(draw)
-    program = draft.finish()
-    scheduler = (GpuScheduler if is_gpu else CpuScheduler)(draft, program.module)
+    draft = draft_stages(draw, may_overlap=False)
+    program = finish(draft)
+    try:
+        scheduler = (GpuScheduler if is_gpu else CpuScheduler)(draft, program.module)
+    except RuntimeError:  # TVM divides by zero as it estimates some regions
+        reject()
     assume(scheduler.run() is not False)
     sch = scheduler.sch
     trace = "\n".join(sch.trace.simplified(False).as_python())
@@ -32,8 +32,9 @@ def scheduled_programs(draw, is_gpu):
 
 
 FAMILIES = {
-    "blocks": block_programs(),
+    "blocks": plain_programs(draft_stages),
     "cpu": scheduled_programs(is_gpu=False),
     "gpu": scheduled_programs(is_gpu=True),
-    "loops": loop_programs(),
+    "loops": plain_programs(draft_loops),
+    "operators": plain_programs(draft_operators),
 }

@@ -1,13 +1,17 @@
 """Expressions that know their TVMScript, their value in NumPy and a bound on that value.
 
 The bound keeps a program well defined. `int32` and `int64` never overflow, and floats hold whole
-numbers that they represent exactly, so every order of evaluation gives the same result.
+numbers that they represent exactly, so every order of evaluation gives the same result. A program
+may instead have floats that round, whose values are those of `rounding`.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+
+from . import rounding
 
 WRAPPING = ("int8", "uint8", "int16", "uint16", "uint32")
 EXACT_UP_TO = {"float16": 2**11, "float32": 2**24, "float64": 2**53, "int32": 2**30, "int64": 2**62}
@@ -50,6 +54,10 @@ def constant(number, dtype):
     return Term(f"T.{dtype}({number})", dtype, abs(number), lambda env: np.array(number, dtype))
 
 
+def is_constant(term):
+    return re.fullmatch(r"T\.\w+\(-?\d+\)", term.text) is not None
+
+
 def variable(name, dtype, bound):
     return _term(name, dtype, bound, lambda env: np.asarray(env[name], dtype))
 
@@ -61,24 +69,39 @@ def binary(operator, a, b):
     bounds |= {"%": b.bound, "truncmod": b.bound, "//": a.bound, ">>": a.bound}
     bounds |= dict.fromkeys("&|^", 2 * max(a.bound, b.bound) + 1)
     call = f"T.{operator}({a.text}, {b.text})"
-    return _term(
-        call if operator in CALLS else f"({a.text} {operator} {b.text})",
-        a.dtype,
-        bounds.get(operator, max(a.bound, b.bound)),
-        lambda env: OPERATORS[operator](a.value(env), b.value(env)),
-    )
+
+    def value(env):
+        x, y = a.value(env), b.value(env)
+        if x.dtype == complex or y.dtype == complex:
+            return rounding.binary(operator, x, y, a.dtype)
+        return OPERATORS[operator](x, y)
+
+    text = call if operator in CALLS else f"({a.text} {operator} {b.text})"
+    return _term(text, a.dtype, bounds.get(operator, max(a.bound, b.bound)), value)
+
+
+def function(name, a):
+    """One of `rounding.FUNCTIONS`, of `a` brought into its domain."""
+    if name in ("log", "sqrt", "reciprocal"):
+        signed = small(a)
+        text = f"T.abs({signed.text})"
+        a = Term(text, a.dtype, SMALL, lambda env: rounding.absolute(signed.value(env)))
+        a = a if name == "sqrt" else binary("+", a, 1)
+    a = binary("min", a, 2) if name == "exp" else small(a) if name == "sigmoid" else a
+    text = f"(T.{a.dtype}(1) / {a.text})" if name == "reciprocal" else f"T.{name}({a.text})"
+    return Term(text, a.dtype, SMALL, lambda env: rounding.apply(name, a.value(env), a.dtype))
 
 
 def compare(operator, a, b):
-    function = COMPARISONS[operator]
+    test = COMPARISONS[operator]
     text = f"({a.text} {operator} {b.text})"
-    return Term(text, "bool", 1, lambda env: function(a.value(env), b.value(env)))
+    return Term(text, "bool", 1, lambda env: test(a.value(env), b.value(env)))
 
 
 def logical(operator, a, b):
-    function = {"And": np.logical_and, "Or": np.logical_or}[operator]
+    test = {"And": np.logical_and, "Or": np.logical_or}[operator]
     text = f"T.{operator}({a.text}, {b.text})"
-    return Term(text, "bool", 1, lambda env: function(a.value(env), b.value(env)))
+    return Term(text, "bool", 1, lambda env: test(a.value(env), b.value(env)))
 
 
 def choice(kind, condition, a, b):
@@ -108,8 +131,12 @@ def cast(a, dtype):
         a = cast(a, "int64")  # a float that is out of range has no defined conversion
     if not is_exact(dtype, a.bound):
         a = small(a)
-    text = f'T.Cast("{dtype}", {a.text})'
-    return _term(text, dtype, a.bound, lambda env: a.value(env).astype(dtype))
+
+    def value(env):
+        x = a.value(env)
+        return rounding.cast(x, dtype) if x.dtype == complex else x.astype(dtype)
+
+    return _term(f'T.Cast("{dtype}", {a.text})', dtype, a.bound, value)
 
 
 @dataclass(frozen=True)

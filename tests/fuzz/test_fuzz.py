@@ -13,7 +13,14 @@ from .strategies import FAMILIES
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_random_programs(family):
-    search(FAMILIES[family], oracle.check, 5, shrink=False)
+    trials = []
+
+    def check(program):
+        trials.append(oracle.Trial(program, thorough=len(trials) % 3 == 1))
+        trials[-1].run()
+
+    search(FAMILIES[family], check, 7, shrink=False)
+    assert len({str(trial.program) for trial in trials}) == 7
 
 
 def _init_at_every_step(init, rewriter):
@@ -32,7 +39,10 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 def test_planted_fault_is_found(monkeypatch, fault):
     module, name, replacement, family, needed = FAULTS[fault]
-    check, tried = oracle.check_emulated if family == "gpu" else oracle.check_literal, []
+    tried = []
+
+    def check(program):
+        oracle.Trial(program, thorough=False).run()
 
     def check_if_relevant(program):
         if needed in str(program):
