@@ -70,12 +70,16 @@ def import_expression(scope: Scope, node: Any) -> ir.Value | None:
     """The value of `node`, or None for a call that has none."""
     if isinstance(node, tvm.ir.Var):
         return scope.lookup(node)
+    if (value := scope.repeats.find(node)) is not None:
+        return value
+    start = scope.repeats.begin()
     with location_of(node):
         if (rule := _RULES.get(type(node))) is None:
             raise unsupported(f"the expression `{type(node).__name__}` is not supported")
         value = rule(scope, node)
         if value is not None and isinstance(node, (tvm.ir.TensorLoad, tvm.ir.Call)):
             scope.add_access(node, value)
+        scope.repeats.end(start, node, value)
         return value
 
 

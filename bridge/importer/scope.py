@@ -16,6 +16,7 @@ from ..passes.core.limits import MAX_NESTING, TOO_DEEP
 from ..passes.errors import Error, error_at, source_position
 from . import marks
 from .annotations import import_annotation
+from .repeats import Repeats
 from .sharing import SharedVariables
 
 _SUBSTITUTING = (tirx.For, tirx.AttrStmt, tirx.AllocBuffer, tirx.DeclBuffer, s_tir.SBlockRealize)
@@ -40,7 +41,7 @@ def unsupported(message: str) -> Error:
 
 class Scope:
     def __init__(self, shared: SharedVariables) -> None:
-        self.shared = shared
+        self.shared, self.repeats = shared, Repeats()
         self._depth = 0
         self._values: dict[int, ir.Value] = {}
         self._defined: list[tuple[int, ir.Value | None]] = []
@@ -52,6 +53,7 @@ class Scope:
     def define(self, var: Any, value: ir.Value) -> None:
         key = var.__chandle__()
         self.shared.add_definition(var, value)
+        self.repeats.forget()
         self._defined.append((key, self._values.get(key)))
         self._values[key] = value
 
@@ -76,6 +78,7 @@ class Scope:
             yield
         self._depth = depth
         while len(self._defined) > mark:
+            self.repeats.forget()
             key, shadowed = self._defined.pop()
             if shadowed is None:
                 del self._values[key]
@@ -84,11 +87,14 @@ class Scope:
 
     def add_access(self, node: Any, value: ir.Value) -> None:
         """Note a load or a call of the current statement."""
+        if isinstance(node, tvm.ir.Call) and not native.only_reads(value.owner):
+            self.repeats.forget()
         if self._statement is not None and not native.is_effect_free(value.owner):
             self._accesses.append((node, value.owner))
 
     def start_statement(self, node: Any) -> None:
         """Mark the accesses of the statement that ends here, if TIR leaves their order open."""
+        self.repeats.forget()
         statement, accesses = self._statement, self._accesses
         self._statement, self._accesses = node, []
         is_plain = isinstance(statement, (tirx.Evaluate, tirx.Bind, tirx.stmt.Return))
