@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import prod
 from threading import Lock
 
 from mlir import ir
@@ -14,6 +15,8 @@ from ..errors import Error, error_at
 MAX_NESTING = 1000
 MAX_LOOP_NESTING = 128
 MAX_LANES = 4096
+MAX_PARAMETERS = 2048
+MAX_OPERATIONS = 5_000_000
 MAX_PYTHON_FRAMES = 400_000
 TOO_DEEP = f"statements and conditional expressions are nested more than {MAX_NESTING} deep"
 
@@ -51,7 +54,7 @@ def may_nest_unseen(text: str) -> bool:
 
 
 def _check_lanes(op: Op, type_: ir.Type) -> None:
-    if isinstance(type_, ir.VectorType) and (lanes := max(type_.shape, default=1)) > MAX_LANES:
+    if isinstance(type_, ir.VectorType) and (lanes := prod(type_.shape)) > MAX_LANES:
         raise error_at(op, f"a vector has {lanes} lanes, and the limit is {MAX_LANES}")
 
 
@@ -67,7 +70,7 @@ def _check_name(op: Op) -> None:
 
 def check_module(module: Op) -> None:
     """Refuse a module beyond the limits. It need not be valid, and this does not recurse."""
-    pending = [(module.operation, 0, 0)]
+    pending, size = [(module.operation, 0, 0)], 0
     while pending:
         owner, depth, loops = pending.pop()
         loops += owner.name in _LOOPS
@@ -76,6 +79,10 @@ def check_module(module: Op) -> None:
         if loops > MAX_LOOP_NESTING:
             raise error_at(owner, f"loops are nested more than {MAX_LOOP_NESTING} deep")
         for block in (block for region in owner.regions for block in region.blocks):
+            if (size := size + len(block.operations)) > MAX_OPERATIONS:
+                raise error_at(owner, f"the module has more than {MAX_OPERATIONS} operations")
+            if owner.name == "tir.func" and (count := len(block.arguments)) > MAX_PARAMETERS:
+                raise error_at(owner, f"{count} parameters; the limit is {MAX_PARAMETERS}")
             for type_ in block.arguments.types:
                 _check_lanes(owner, type_)
             for op in block.operations:

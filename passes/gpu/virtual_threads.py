@@ -18,6 +18,8 @@ from .divergence import CALLS, Divergence
 from .thread_binding import launch_bound_loop, unify
 
 _MAX_COPIES = 256
+_MAX_STATEMENTS = 4096
+"""After copying. Nested axes multiply."""
 
 
 def _own_calls(launch: Op) -> list[Op]:
@@ -89,8 +91,9 @@ def inject(launch: Op, rewriter: PatternRewriter) -> bool:
         return NO_MATCH
     if inner := kernels.launches(launch):
         raise error_at(inner[0], f"`{inner[0].thread.value}` needs a GPU target")
-    count = query.constant(launch.extent)
-    if count is not None and 0 < count <= _MAX_COPIES and not native.find(launch, tir.ReturnOp):
+    count, statements = query.constant(launch.extent), native.find(launch, tir.StoreOp, *CALLS)
+    most = min(_MAX_COPIES, max(_MAX_STATEMENTS // max(len(statements), 1), 1))
+    if count is not None and 0 < count <= most and not native.find(launch, tir.ReturnOp):
         _Interleaver(launch, count).run(launch)
     else:
         loop = build.for_loop(0, launch.extent, name=query.name_of(query.variable(launch)))
@@ -103,8 +106,8 @@ def inject_virtual_thread() -> list[Patterns]:
     """Repeat each statement that depends on a `vthread` axis, once for each of its indices.
 
     The other statements, such as a fetch into shared memory, run once. Each virtual thread gets its
-    own copy of the buffers that it allocates and writes. An axis whose extent is symbolic, or over
-    256, becomes a serial loop.
+    own copy of the buffers that it allocates and writes. An axis becomes a serial loop if its
+    extent is symbolic or over 256, or if it would give over 4,096 stores and calls.
     """
     return [
         {tir.ForOp: launch_bound_loop},

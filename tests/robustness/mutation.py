@@ -120,8 +120,18 @@ def _attempt(check, case, seconds, count_faults):
     return None
 
 
-def findings(check, cases, seconds=10, count_faults=False):
-    """Each case, with the reason, on which `check` dies, hangs or raises other than `Error`."""
+def _cap_memory(mebibytes):
+    mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    hard = resource.getrlimit(resource.RLIMIT_AS)[1]
+    if hard == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_AS, (mapped + (mebibytes << 20), hard))
+
+
+def findings(check, cases, seconds=10, count_faults=False, mebibytes=2048):
+    """Each case, with the reason, on which `check` dies, hangs or raises other than `Error`.
+
+    A case may take `seconds` of CPU time, and `mebibytes` beyond what this process has mapped.
+    """
     all_passes()
     found, start = [], 0
     while start < len(cases):
@@ -129,6 +139,7 @@ def findings(check, cases, seconds=10, count_faults=False):
             if not (child := os.fork()):
                 try:
                     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+                    _cap_memory(mebibytes)
                     os.dup2(errors.fileno(), 2)
                     faulthandler.enable(2, all_threads=False)
                     for case in cases[start:]:

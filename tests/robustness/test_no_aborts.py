@@ -70,6 +70,7 @@ REFUSED = {
     "name that is not UTF-8": (KERNEL.replace("@main", r'@"\FF"'), "UTF-8"),
     "reserved name": (KERNEL.replace("@main", '@"llvm.x"'), "reserved"),
     "empty key": (with_empty_key, "key of an annotation"),
+    "versioned name": (KERNEL.replace("@main", '@"a@b"'), "cannot hold `@`"),
     "surrogate": (KERNEL + "\ud800", "error"),
     "host that is a number": (with_attributes("target = #tir.target<{host = 2}>"), "host"),
     "nested aliases": (nested_aliases, "cannot read"),
