@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 import tvm
 
 from ..passes.errors import Error
+from .printed import is_printed, repair
 
 _MODULE_NAME = "__tvmscript__"
 _TVM_DIAGNOSTIC = re.compile(r"error: (?P<message>.*?)\n --> (?P<position>[^\n]*)", re.S)
@@ -88,7 +89,7 @@ def _advice(text: str, name: str) -> Iterator[str]:
         if match := re.search(pattern, code):
             line = code.count("\n", 0, match.start()) + 1
             yield f"{name}:{line}: note: written for an older TVM: {change}"
-    if "# from tvm.script import tirx as T" in text:
+    if is_printed(text):
         yield "note: TVM cannot parse all that it prints; what `tvm.ir.save_json` writes is exact"
 
 
@@ -146,7 +147,7 @@ def load_script(text: str, name: str, select: str | None = None) -> Any:
     """Execute `text`, and return the variable `select`, or else all its kernels as one module."""
     programs = {
         variable: value.mod if isinstance(value, tvm.s_tir.Schedule) else value
-        for variable, value in _execute(text, name).items()
+        for variable, value in _execute(repair(text), name).items()
         if isinstance(value, (tvm.tirx.PrimFunc, tvm.IRModule, tvm.s_tir.Schedule))
         and (variable == select or not variable.startswith("_"))
     }

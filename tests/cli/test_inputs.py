@@ -63,6 +63,14 @@ def test_non_ascii_names_and_comments():
     assert r'as "gr\C3\B6\C3\9Fe"' in text
 
 
+def test_printed_script_keeps_its_text_and_its_large_numbers():
+    script = SCRIPT.replace('"scale"', r'"maß\u2028 \\xC3\\x9F T.float64(1e99)"')
+    script = script.replace("float32", "float64")
+    script = "import tvm\n" + script.replace("* gain", '* tvm.tirx.FloatImm("float64", -1e300)')
+    printed = load_script(script, "kernel.py").script()
+    assert succeed("import", stdin=printed).stdout == succeed("import", stdin=script).stdout
+
+
 def test_script_in_the_encoding_that_it_declares(expected):
     data = f"# coding: latin-1\n# é\n{SCRIPT}".encode("latin-1")
     assert succeed("import", stdin=data).stdout == expected
