@@ -24,12 +24,12 @@ def apply(
     source: Any, pipeline: str, target: Any = None, *, memories: Memories | None = None
 ) -> ir.Module:
     """Run a textual pipeline of our passes and MLIR's on a copy of `source`."""
-    module = sources.load(source)
+    module = sources.load(source, apart=True)
     bind_memories(module.operation, memories)
     if target is not None:
         bind_target(module.operation, resolve_target(target))
     run_pipeline(module.operation, pipeline)
-    return module
+    return sources.hand_back(module, source)
 
 
 def _target_for(module: ir.Module, target: Any) -> Target:
@@ -53,10 +53,10 @@ def lower(
 
     `affine` gives `affine` loops and accesses at the `upstream` level, and no optimization.
     """
-    module = sources.load(source)
+    module = sources.load(source, apart=True)
     bind_memories(module.operation, memories)
     pipelines.lower(module, _target_for(module, target), to, optimize, affine=affine)
-    return module
+    return sources.hand_back(module, source)
 
 
 def compile(
@@ -121,7 +121,7 @@ def _compile_kernels(
     progress: Progress | None = None,
     memories: Memories | None = None,
 ) -> Code:
-    module = sources.load(source)
+    module = sources.load(source, apart=True)
     bind_memories(module.operation, memories)
     _export_lone_function(module)
     if checked:

@@ -1,6 +1,7 @@
 """Anything that the API takes as `source`, as an MLIR module that may be changed."""
 
 from codecs import BOM_UTF8
+from contextlib import suppress
 from typing import Any
 
 from mlir import ir
@@ -12,6 +13,7 @@ from .passes.core import faults, limits
 from .passes.errors import Error, error_at, from_mlir
 
 BYTECODE_MAGIC = b"ML\xefR"
+_GIVEN = (ir.Module, ir.Operation, ir.OpView)
 
 
 class _OwnContext(ir.Context):  # type: ignore[misc]
@@ -87,15 +89,30 @@ def from_tir(source: Any, context: ir.Context | None = None) -> ir.Module:
     return import_module(source, dialect.register(context) if context else new_context())
 
 
-def load(source: Any) -> ir.Module:
-    """A fresh module for a PrimFunc, an IRModule, an MLIR module, or MLIR text or bytecode."""
+def load(source: Any, *, apart: bool = False) -> ir.Module:
+    """A fresh module for a PrimFunc, an IRModule, an MLIR module, or MLIR text or bytecode.
+
+    With `apart`, it gets a context of its own if it can. The caller's may be running a pass
+    manager, and stock passes then abort as they load their dialects.
+    """
     if isinstance(source, (str, bytes)):
         return parse(source)
-    if isinstance(source, (ir.Module, ir.Operation, ir.OpView)):
+    if isinstance(source, _GIVEN):
         check_given(source.operation)
         # Bytecode keeps locations, and the bindings cannot make a Module of a clone.
-        return _read(faults.bytecode_of(source), source.context)
+        bytecode = faults.bytecode_of(source)
+        if apart:
+            with suppress(Error):  # It has a dialect that only the caller's context knows.
+                return _read(bytecode, None)
+        return _read(bytecode, source.context)
     return from_tir(source)
+
+
+def hand_back(module: ir.Module, source: Any) -> ir.Module:
+    """`module`, in the context of `source` if that has one."""
+    if not isinstance(source, _GIVEN) or module.context is source.context:
+        return module
+    return _read(faults.bytecode_of(module), source.context)
 
 
 def to_tir(source: Any) -> Any:

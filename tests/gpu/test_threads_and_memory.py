@@ -153,6 +153,42 @@ def test_race_where_no_barrier_can_go_is_refused():
         lowered(main)
 
 
+def race_in_an_uneven_loop():
+    @T.prim_func(s_tir=True)
+    def main(A: T.Buffer((32,), "int32", align=4), At: T.Buffer((32,), "int32", align=4)):
+        tx = T.launch_thread("threadIdx.x", 32)
+        tile = T.alloc_buffer((32,), "int32", scope="shared")
+        tile[tx] = 0
+        for _ in range(tx % 2 + 1):
+            tile[tx] = tile[At[tx]] + 1
+        A[tx] = tile[tx]
+
+    return main
+
+
+def race_on_a_tensor(axis):
+    @T.prim_func(s_tir=True)
+    def main(A: T.Buffer((32,), "int32", align=4), At: T.Buffer((32,), "int32", align=4)):
+        i = T.launch_thread(axis, 32)
+        A[i] = A[At[i]] + 1
+
+    return main
+
+
+@pytest.mark.parametrize("axis", [None, "threadIdx.x", "blockIdx.x"])
+def test_the_two_orders_show_a_race_that_depends_on_data(axis, monkeypatch):
+    program = race_on_a_tensor(axis) if axis else race_in_an_uneven_loop()
+    kernel, own = tirbridge.compile(program, "cuda", emulate=True), np.arange(32, dtype="int32")
+
+    def run(order, at):
+        monkeypatch.setenv("TIRBRIDGE_THREAD_ORDER", order)
+        kernel(a := np.zeros(32, "int32"), at)
+        return a.tolist()
+
+    assert run("forward", own) == run("reverse", own)
+    assert run("forward", 31 - own) != run("reverse", 31 - own)
+
+
 def test_negative_strides():
     @T.prim_func(s_tir=True)
     def main(a: T.handle, b: T.handle):

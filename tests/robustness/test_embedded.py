@@ -83,6 +83,31 @@ def test_a_context_that_lacks_the_dialects_of_a_pass():
     assert refusal(lambda: run(module, "convert-tir-to-linalg"), "embedding.register") == []
 
 
+def test_compiling_from_inside_a_running_pass():
+    def check(_):
+        results = []
+
+        def inside(op, running):
+            tirbridge.compile(op)
+            results.extend([tirbridge.lower(op, to="llvm"), tirbridge.apply(op, "cse")])
+
+        with embedding.register(bare_context()) as context:
+            module, manager = ir.Module.parse(KERNEL), PassManager("builtin.module")
+            manager.add(inside, "inside")
+            manager.run(module.operation)
+        assert [result.context for result in results] == [context, context]
+        assert "llvm.func" in str(results[0])
+
+    assert findings(check, [None]) == []
+
+
+def test_an_op_that_only_the_callers_context_allows():
+    context = embedding.register(bare_context())
+    context.allow_unregistered_dialects = True
+    module = ir.Module.parse(f'"other.op"() : () -> ()\n{KERNEL}', context)
+    assert "other.op" in str(tirbridge.lower(module, to="upstream"))
+
+
 def test_our_passes_among_stock_ones_in_any_order():
     choose, ours = random.Random(0), list(all_passes())
 

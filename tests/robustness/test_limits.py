@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from mutation import findings
 from tvm import tirx
+from tvm.script import tirx as T
 
 import tirbridge
 from harness import sized
@@ -117,6 +118,28 @@ def test_long_chain_exports_imports_and_runs():
 
 def test_long_chain_as_an_index():
     assert np.array_equal(run(sized.chain(2000, "max", as_index=True)), A)
+
+
+def test_threads_compile_and_call_a_parallel_kernel_with_workspace(monkeypatch, tmp_path):
+    @T.prim_func(s_tir=True)
+    def main(Rows: T.Buffer((4, 20_000), "int32")):
+        for i in T.parallel(4):
+            copy = T.alloc_buffer((20_000,), "int32")
+            for j in range(20_000):
+                copy[j] = Rows[i, j] + 1
+            for j in range(20_000):
+                Rows[i, j] = copy[19_999 - j]
+
+    def work(number):
+        rows, own = np.full((4, 20_000), number, "int32"), tirbridge.compile(main, optimize=False)
+        for kernel in [own, shared] * 2:
+            kernel(rows)
+        return np.unique(rows).tolist()
+
+    shared = tirbridge.compile(main)  # Its first calls, which load it, are made at once.
+    monkeypatch.setenv("TIRBRIDGE_CACHE", str(tmp_path))
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(work, range(3))) == [[4], [5], [6]]
 
 
 def test_threads_share_a_module_and_a_kernel():
