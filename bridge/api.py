@@ -1,5 +1,6 @@
 """Lowering and compiling."""
 
+import json
 from functools import partial
 from typing import Any
 
@@ -11,7 +12,7 @@ from .binary.compilation import Options, Progress, compile_module
 from .binary.emulation import thread_order
 from .binary.executable import Executable
 from .passes import pipelines
-from .passes.core import query
+from .passes.core import faults, query
 from .passes.core.manager import run_pipeline
 from .passes.core.memories import Memories, bind_memories
 from .passes.core.target import DEFAULT_TARGET, Target, bind_target, target_of
@@ -121,16 +122,33 @@ def _compile_kernels(
     progress: Progress | None = None,
     memories: Memories | None = None,
 ) -> Code:
-    module = sources.load(source, apart=True)
-    bind_memories(module.operation, memories)
-    _export_lone_function(module)
+    def load() -> ir.Module:
+        module = sources.load(source, apart=True)
+        bind_memories(module.operation, memories)
+        return module
+
+    _export_lone_function(module := load())
     if checked:
         require_checkable(module)
     options = Options(_target_for(module, target), optimize, thread_order(emulate))
     if first := dict.fromkeys([*ambient.requested_passes(), *[ambient.CHECKS] * checked]):
         bind_target(module.operation, options.target)
         run_pipeline(module.operation, ",".join(first))
-    return Code(compile_module(module, options, progress or TerminalProgress()), options.target)
+    try:
+        return Code(compile_module(module, options, progress or TerminalProgress()), options.target)
+    except faults.Fault as fault:
+        raise Error(f"{fault}\n{_reproducer(load(), options, ambient.CHECKS in first)}") from None
+
+
+def _reproducer(module: ir.Module, options: Options, checked: bool) -> str:
+    flags = {
+        "--no-optimize": not options.optimize,
+        "--emulate": options.thread_order,
+        "--checked": checked,
+    }
+    words = ["--target", json.dumps(options.target.fields), *filter(flags.get, flags)]
+    bytecode = faults.bytecode_of(module)
+    return faults.save_reproducer(bytecode, module.context, "compile", *words, "--to", "asm")
 
 
 def require_checkable(module: ir.Module) -> None:

@@ -17,6 +17,7 @@ from functools import cache
 from pathlib import Path
 from subprocess import PIPE
 
+from ..passes.core.faults import Fault
 from ..passes.core.target import Target
 from ..passes.errors import Error
 from . import toolchain
@@ -68,7 +69,7 @@ class _Worker:
         self._log.seek(0)
         log = self._log.read()
         self._log.truncate(0)
-        toolchain.check_outcome("LLVM", status, log)
+        toolchain.check_outcome("LLVM", status, log, failure=Fault)
         return answer
 
     def close(self) -> None:
@@ -108,6 +109,8 @@ def _machine(target: Target) -> tuple[str, str, str]:
     machine = triple, str(target.get("mcpu") or ""), ",".join(signed)
     if other := next(filter(_OTHER_CONVENTION.fullmatch, (triple, *signed)), None):
         raise Error(f"error: bad target: `{other}` does not have the 64-bit calling convention")
+    if triple.endswith(("goff", "xcoff", "wasm", "spirv", "dxcontainer")):
+        raise Error(f"error: bad target: LLVM cannot write the object format of `{triple}`")
     if "\0" in "".join(machine):
         raise Error("error: bad target: it holds a null character")
     return machine

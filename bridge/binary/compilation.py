@@ -13,6 +13,7 @@ from mlir import ir
 
 from ..dialect import native
 from ..passes import pipelines
+from ..passes.core.faults import as_fault
 from ..passes.core.target import Target
 from . import cache, cuda, emulation, foreign
 from .codegen import CodeGenerator
@@ -69,6 +70,7 @@ def _cache_key(module: ir.Module, options: Options) -> str | None:
     return cache.key(b"part", repr(options).encode(), text.encode())
 
 
+@as_fault()
 def _lower(module: ir.Module, options: Options) -> dict[str, str]:
     """Take `module` to LLVM IR. Returns the sources that must be made before LLVM can start."""
     target, sources = options.target, {}

@@ -18,7 +18,11 @@ from .elf import undefined_symbols
 
 # These have a single version in the C library, so they bind correctly without naming one.
 _ALWAYS_LOADED = {b"aligned_alloc", b"free", b"memset", b"memmove"}
-_IGNORED_BY_LLVM = ("is not a recognized processor", "is not a recognized feature")
+_BAD_TARGET = (
+    "is not a recognized processor",
+    "is not a recognized feature",
+    "64-bit code requested",
+)
 
 
 @cache
@@ -31,14 +35,16 @@ def llvm_tool(name: str) -> str:
     raise Error(f"error: LLVM's `{name}` is missing; install the package xtc-{package}-tools")
 
 
-def check_outcome(tool: str, status: int, errors: bytes, note: str = "") -> None:
-    """Raise if a tool failed, or if LLVM warned that it ignores part of the target."""
+def check_outcome(
+    tool: str, status: int, errors: bytes, note: str = "", failure: type[Error] = Error
+) -> None:
+    """Raise if a tool failed, or if LLVM cannot serve or ignores part of the target."""
     log = errors.decode(errors="replace").partition("PLEASE submit a bug")[0].strip()
     for line in log.splitlines():
-        if any(complaint in line for complaint in _IGNORED_BY_LLVM):
+        if any(complaint in line for complaint in _BAD_TARGET):
             raise Error(f"error: bad target: {line.partition(' (ignoring')[0]}")
     if status:
-        raise Error(f"error: {tool} failed: {log or f'its status was {status}'}{note}")
+        raise failure(f"error: {tool} failed: {log or f'its status was {status}'}{note}")
 
 
 def run_tool(command: Sequence[str], given: bytes = b"") -> bytes:

@@ -6,6 +6,8 @@ import shlex
 import subprocess
 import tempfile
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from mlir import ir
@@ -14,6 +16,21 @@ from ...dialect.native import Op, built_file
 from ..errors import Error
 
 _FATAL = ("Assertion", "LLVM ERROR", "UNREACHABLE", "terminate called")
+
+
+class Fault(Error):
+    """A failure that is not the user's. Whoever still has the input adds how to repeat it."""
+
+
+@contextmanager
+def as_fault() -> Iterator[None]:
+    """Turn an exception that nobody meant to raise into a `Fault`."""
+    try:
+        yield
+    except (Error, OSError):
+        raise
+    except Exception as error:
+        raise Fault(describe_fault(error)) from None
 
 
 def bytecode_of(op: Op) -> bytes:
@@ -29,8 +46,8 @@ def describe_fault(exception: BaseException) -> str:
     return f"internal error: {type(exception).__name__}: {exception}\n{advice}"
 
 
-def save_reproducer(bytecode: bytes, pipeline: str, context: ir.Context) -> str:
-    """Write the IR to a new file, and return a note with the command that runs `pipeline` on it."""
+def save_reproducer(bytecode: bytes, context: ir.Context, command: str, *options: str) -> str:
+    """Write the IR to a new file, and return a note that runs one of our commands on it."""
     try:
         module = ir.Module.parse(bytecode, context)
         content, suffix = module.operation.get_asm(enable_debug_info=True).encode(), ".mlir"
@@ -41,7 +58,7 @@ def save_reproducer(bytecode: bytes, pipeline: str, context: ir.Context) -> str:
             file.write(content)
     except OSError as error:
         return f"note: the IR could not be saved: {error}"
-    return f"note: to reproduce it: {shlex.join(['tirbridge', 'opt', file.name, '-p', pipeline])}"
+    return f"note: to reproduce it: {shlex.join(['tirbridge', command, file.name, *options])}"
 
 
 def rehearse(bytecode: bytes, pipeline: str, subject: str) -> None:

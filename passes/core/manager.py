@@ -157,7 +157,7 @@ def _fault(exception: Exception, steps: Sequence[Step], given: bytes, context: i
     else:
         message = f"{faults.describe_fault(exception)}\nnote: in the pass `{steps[-1].name}`"
     pipeline = ",".join(_nested(step.text, step.anchors) for step in steps)
-    return Error(f"{message}\n{faults.save_reproducer(given, pipeline, context)}")
+    return Error(f"{message}\n{faults.save_reproducer(given, context, 'opt', '-p', pipeline)}")
 
 
 @deep_recursion()

@@ -7,6 +7,7 @@ import pytest
 
 import tirbridge
 from harness import sized
+from tirbridge.binary import compilation
 from tirbridge.cli import main
 from tirbridge.passes.core import registry
 
@@ -48,6 +49,23 @@ def test_the_printed_command_repeats_the_fault(plant, capsys, definition, words)
     assert main(command[1:]) == 1
     assert words in capsys.readouterr().err
     assert len(list(folder.glob("*.mlir"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("translate", "words"),
+    [(divide_by_zero, "ZeroDivisionError"), (lambda module: "not LLVM IR", "LLVM failed")],
+)
+def test_a_fault_after_the_passes(monkeypatch, tmp_path, capsys, translate, words):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(compilation, "translate", translate)
+    with pytest.raises(tirbridge.Error, match=words) as caught:
+        tirbridge.compile(KERNEL, optimize=False, checked=True)
+    command = shlex.split(str(caught.value).rpartition("to reproduce it: ")[2])
+    assert {"compile", "--no-optimize", "--checked"} < set(command)
+    assert main(command[1:]) == 1
+    assert words in capsys.readouterr().err
+    monkeypatch.undo()
+    assert main(command[1:]) == 0
 
 
 def test_no_traceback_unless_asked_for(plant, monkeypatch):
