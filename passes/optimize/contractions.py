@@ -5,11 +5,13 @@ from ...dialect.native import Op
 from ..core import query
 from ..core.registry import module_pass
 from .codegen.contractions import emit_contraction
+from .codegen.costs import full_lanes
 from .codegen.loops import Code
+from .codegen.reductions import plan_reduction
 from .codegen.tiling import choose_tiling
 from .stages.fusion import fuse_epilogue
 from .stages.runs import Run, transform_runs
-from .stages.stage import flatten, merge_axes
+from .stages.stage import Stage, flatten, merge_axes
 
 
 def _may_contract(block: Op) -> bool:
@@ -28,10 +30,19 @@ def _sums_products(function: Op) -> bool:
     return any(_may_contract(query.parent(init)) for init in native.find(function, tir.InitOp))
 
 
+def _gains_from_tiles(run: Run, flat: Stage) -> bool:
+    if (tiling := choose_tiling(run.graph, run.machine, flat)) is None:
+        return False
+    # With very few columns the vectors are nearly empty, and full ones along the sum may win.
+    if tiling.lanes * 2 >= full_lanes(run.machine, [flat.value]):
+        return True
+    return tiling.cycles < plan_reduction(run.graph, run.machine, flat).cycles
+
+
 def _tile(run: Run) -> None:
     graph = run.graph
     for stage in [stage for stage in run.stages if stage.reduction and run.is_alone(stage)]:
-        if choose_tiling(graph, run.machine, flatten(graph, stage)) is None:
+        if not _gains_from_tiles(run, flatten(graph, stage)):
             continue
         stage = fuse_epilogue(run, stage)
         flat = merge_axes(graph, flatten(graph, stage))

@@ -79,6 +79,21 @@ KERNELS = {
         _pool,
         lambda x: _windows(_padded(x, 0, 1, 1, 0), (1, 2))[:, ::2, ::2].max((4, 5)),
     ),
+    "plane_pool": (
+        "float32",
+        [(1, 2, 21, 41)],
+        lambda x: topi.nn.pool2d(x, (3, 3), (2, 2), (1, 1), (0, 0, 0, 0), "max"),
+        lambda x: _windows(x, (2, 3))[:, :, ::2, ::2].max((4, 5)),
+    ),
+    "depthwise": (
+        "float32",
+        [(1, 3, 7, 13), (3, 1, 3, 3)],
+        lambda x, w: topi.nn.depthwise_conv2d_nchw(x, w, 1, 1, 1),
+        lambda x, w: np.einsum(
+            "nchwrs,crs->nchw", _windows(_padded(x, 0, 0, 1, 1), (2, 3)), w[:, 0]
+        ),
+    ),
+    "long_rows": ("float32", [(1, 1563), (203, 1563)], _dense, lambda x, w: x @ w.T),
     "column_max": ("float32", [(67, 2100)], lambda x: topi.max(x, 0), lambda x: x.max(0)),
     "transpose": ("float64", [(301, 270)], topi.transpose, np.transpose),
     "rows": (

@@ -32,9 +32,10 @@ from ..stages.stage import Stage
 from .costs import covered
 from .loops import ENOUGH_TASKS, Code
 from .maps import emit_map
-from .reductions import emit_reduction, wrapping
+from .reductions import emit_reduction
 from .register_tiles import Matrix, add_product, is_stock_product, plain_left
 from .tiling import MIN_ROWS, Tiling, is_scattered
+from .totals import wrapping
 from .values import Point
 from .widening import multiply, widen_operands
 

@@ -23,7 +23,8 @@ from .values import Point, shuffle
 _MAX_SEGMENTS = 8
 _MAX_TILE = 8
 _MAX_TRANSPOSED = 3
-_TILES_IN_A_BAND = 4
+_TILES_DOWN, _TILES_ACROSS = 32, 4
+"""The tiles that are done together. They read long runs, and use up the lines that they write."""
 _MEMORY_CYCLES = 2
 _SHORT_BODY = 4
 _SHORT_LOOP = 4
@@ -89,18 +90,19 @@ def _emit_tiles(code: Code, stage: Stage, across: Atom, reads: Sequence[Node], s
     graph, last = code.graph, stage.axes[-1]
     others = [axis for axis in stage.axes[:-1] if axis is not across]
     rows, columns = (graph.ceildiv(extent_of(axis), size) for axis in (across, last))
-    # Neighbouring tiles use up the cache lines that the first of them has fetched.
-    band = 1 if columns == 1 else min(_TILES_IN_A_BAND, nominal(rows))
-    extents = [*map(extent_of, others), graph.ceildiv(rows, band), columns]
+    band = 1 if columns == 1 else min(_TILES_DOWN, nominal(rows))
+    span = min(_TILES_ACROSS, nominal(columns))
+    extents = [*map(extent_of, others), graph.ceildiv(rows, band), graph.ceildiv(columns, span)]
     is_short = arithmetic_cost(stage.value) <= _SHORT_BODY
-    cycles = (len(reads) * 4 + _MEMORY_CYCLES) * size * band
+    cycles = (len(reads) * 4 + _MEMORY_CYCLES) * size * band * span
     with (
-        code.tasks(extents, cycles) as (*outer, strip, column),
-        code.loop(code.indices.minimum(Linear(band), rows - strip * band)) as step,
+        code.tasks(extents, cycles) as (*outer, strip, group),
+        code.loop(code.indices.minimum(Linear(band), rows - strip * band)) as down,
+        code.loop(code.indices.minimum(Linear(span), columns - group * span)) as along,
     ):
         position = dict(zip(others, outer, strict=True))
-        top = code.start_of(strip * band + step, size, extent_of(across))
-        left = code.start_of(column, size, extent_of(last))
+        top = code.start_of(strip * band + down, size, extent_of(across))
+        left = code.start_of(group * span + along, size, extent_of(last))
         tiles = {node: code.scratch("tile", Linear(size * size), node.type) for node in reads}
         for node, tile in tiles.items():
             points = (

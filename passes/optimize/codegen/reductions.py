@@ -1,36 +1,31 @@
-"""Reductions, with vectors along a reduced axis or across a spatial one.
+"""Choosing the axis of a reduction's vectors, and the code for vectors across its outputs.
 
-along:   for i { acc[0..4] = 0 ; for k { acc[u] += A[i, k + 8u : +8] } ; B[i] = sum(acc) }
-across:  for j { acc[0..4] = 0 ; for k { acc[u] += A[k, j + 8u : +8] } ; B[j + 8u : +8] = acc[u] }
+for j { acc[0..4] = 0 ; for k { acc[u] += A[k, j + 8u : +8] } ; B[j + 8u : +8] = acc[u] }
 
-Only the first changes the order of the terms.
+This keeps the order of the terms.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
-
-from mlir import ir
 
 from ...analysis.linear import Atom, Linear
-from ...core import build, types
+from ...core import types
 from ..machine import Machine
 from ..stages.expressions import Graph, Position, arithmetic_cost, extent_of, nominal, volume
 from ..stages.stage import Stage, merge_axes
+from .along import emit_along
 from .costs import covered, is_narrow_float, lanes_along, vector_cycles
 from .loops import Code
-from .values import Point, shuffle
+from .totals import ACCUMULATORS, IDENTITIES, LARGE_EXPRESSION, combine, finish
+from .values import Point
+from .windows import emit_windows, row_axis
 
-_ACCUMULATORS = 4
 _LATENCY = 4
 _TINY_REDUCTION = 4
 _SHORT_REDUCTION = 16
 """The processor overlaps chains of this length by itself."""
 _LONG_REDUCTION = 64
 _STRIP_BYTES = 4096
-_LARGE_EXPRESSION = 12
-_IDENTITIES = {"tir.add": -0.0, "tir.mul": 1, "tir.bitxor": 0}
-"""The other combiners are idempotent, so the initial value serves."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +47,7 @@ def plan_reduction(graph: Graph, machine: Machine, stage: Stage) -> Plan:
     ) / 2
     plans = [Plan(None, 1, scalar)]
     # Narrow floats round so much that another order would give a visibly different sum.
-    keeps_order = is_narrow_float(reduction.term.type) and reduction.combiner in _IDENTITIES
+    keeps_order = is_narrow_float(reduction.term.type) and reduction.combiner in IDENTITIES
     for axis in (stage.axes if keeps_order else stage.all_axes)[::-1]:
         is_along = axis in reduction.axes
         roots = [reduction.term, graph.total(reduction.term.type)]
@@ -66,18 +61,6 @@ def plan_reduction(graph: Graph, machine: Machine, stage: Stage) -> Plan:
     return min(plans, key=lambda plan: plan.cycles)
 
 
-def _finish(
-    code: Code, stage: Stage, position: Position, axis: Atom | None, total: ir.Value
-) -> None:
-    known = {code.graph.total(types.scalar_of(total.type)): total}
-    point = Point(code, position, axis, types.lanes(total.type), known)
-    point.store(stage.target, point.vector(stage.value))
-
-
-def _combine(combiner: str, lhs: ir.Value, rhs: ir.Value) -> ir.Value:
-    return build.value(combiner, [lhs, rhs], lhs.type)
-
-
 def _emit_across(code: Code, stage: Stage, axis: Atom | None, lanes: int, cycles: float) -> None:
     graph, reduction = code.graph, stage.reduction
     assert reduction
@@ -86,13 +69,13 @@ def _emit_across(code: Code, stage: Stage, axis: Atom | None, lanes: int, cycles
     vectors, others = graph.ceildiv(extent, lanes), [a for a in stage.axes if a is not axis]
     available = covered(nominal(extent), lanes)
     # Many long rows are read as streams, into accumulators that stay in the cache.
-    in_memory = terms >= _LONG_REDUCTION and available > 2 * _ACCUMULATORS
-    is_large = arithmetic_cost(*stage.expressions) > 2 * _LARGE_EXPRESSION
+    in_memory = terms >= _LONG_REDUCTION and available > 2 * ACCUMULATORS
+    is_large = arithmetic_cost(*stage.expressions) > 2 * LARGE_EXPRESSION
     if in_memory:
         most = _STRIP_BYTES // (lanes * types.byte_size(type_))
     else:
         is_single = terms <= _SHORT_REDUCTION or is_large or is_narrow_float(type_)
-        most = 1 if is_single else _ACCUMULATORS
+        most = 1 if is_single else ACCUMULATORS
     count = most if extent.terms else covered(available, covered(available, most))
     extents = [*map(extent_of, others), graph.ceildiv(vectors, count)]
     with code.tasks(extents, cycles * lanes * count, graph.size(reduction.axes)) as (*outer, group):
@@ -121,7 +104,7 @@ def _emit_across(code: Code, stage: Stage, axis: Atom | None, lanes: int, cycles
                 for extra in range(repeats):
                     inner = zip(reduction.axes, [*steps[:-1], steps[-1] + extra], strict=True)
                     point = Point(code, {**position, **dict(inner)}, axis, lanes)
-                    total = _combine(reduction.combiner, total, point.vector(reduction.term))
+                    total = combine(reduction.combiner, total, point.vector(reduction.term))
                 code.store(total, sums, offset)
 
         *leading, last = map(extent_of, reduction.axes)
@@ -140,62 +123,7 @@ def _emit_across(code: Code, stage: Stage, axis: Atom | None, lanes: int, cycles
             with code.loops([*leading, last], _SHORT_REDUCTION // count) as steps:
                 add(steps)
         for offset, position in each_vector():
-            _finish(code, stage, position, axis, code.load(sums, offset, type_, lanes))
-
-
-def wrapping(type_: ir.Type) -> ir.Type:
-    """A type for partial sums, which may overflow although the sum in its own order does not."""
-    return ir.IntegerType.get_unsigned(type_.width) if types.is_index(type_) else type_
-
-
-def _emit_along(code: Code, stage: Stage, axis: Atom, lanes: int, cycles: float) -> None:
-    graph, reduction = code.graph, stage.reduction
-    assert reduction
-    combiner, extent = reduction.combiner, extent_of(axis)
-    type_ = wrapping(reduction.term.type) if combiner in _IDENTITIES else reduction.term.type
-    wide, others = types.with_lanes(type_, lanes), [a for a in reduction.axes if a is not axis]
-    most = 2 if arithmetic_cost(reduction.term) > _LARGE_EXPRESSION else _ACCUMULATORS
-    count = min(most, nominal(extent) // lanes)
-    vectors = code.indices.floordiv(extent, Linear(lanes))
-    groups = code.indices.floordiv(vectors, Linear(count))
-    with code.tasks(
-        [extent_of(a) for a in stage.axes], cycles, graph.size(reduction.axes)
-    ) as outer:
-        position = dict(zip(stage.axes, outer, strict=True))
-        init = build.cast(Point(code, position).vector(reduction.init), type_)
-        neutral = build.const(_IDENTITIES[combiner], type_) if combiner in _IDENTITIES else init
-        neutral = build.broadcast(neutral, lanes)
-        sums = code.scratch("partial", Linear(count * lanes), type_)
-        for slot in range(count):
-            code.store(neutral, sums, Linear(slot * lanes))
-        with code.loops([extent_of(other) for other in others]) as steps:
-            row = {**position, **dict(zip(others, steps, strict=True))}
-
-            def add(slot: int, start: Linear, fresh: ir.Value | None = None) -> None:
-                term = Point(code, {**row, axis: start}, axis, lanes).vector(reduction.term)
-                term = build.cast(term, wide)
-                term = term if fresh is None else build.select(fresh, term, neutral)
-                so_far = code.load(sums, Linear(slot * lanes), type_, lanes)
-                code.store(_combine(combiner, so_far, term), sums, Linear(slot * lanes))
-
-            with code.loop(groups) as group:
-                for slot in range(count):
-                    add(slot, (group * count + slot) * lanes)
-            if (left := vectors - groups * count) != 0:
-                with code.loop(left) as vector:
-                    add(0, (groups * count + vector) * lanes)
-            if (tail := extent - vectors * lanes) != 0:
-                # The last vector ends with the row, and drops the lanes that were counted.
-                counted = build.cast(code.index(-tail + lanes), types.integer(32))
-                fresh = build.compare("ge", build.ramp(build.i32(0), 1, lanes), counted)
-                add(count - 1, extent - lanes, fresh)
-        parts = [code.load(sums, Linear(slot * lanes), type_, lanes) for slot in range(count)]
-        total = reduce(lambda lhs, rhs: _combine(combiner, lhs, rhs), parts)
-        while (half := types.lanes(total.type) // 2) >= 1:
-            halves = (shuffle([total], range(first, first + half)) for first in (0, half))
-            total = _combine(combiner, *halves)
-        total = build.cast(_combine(combiner, init, total), reduction.term.type)
-        _finish(code, stage, position, None, total)
+            finish(code, stage, position, axis, code.load(sums, offset, type_, lanes))
 
 
 def unless_empty(code: Code, stage: Stage, emit: Callable[[], None]) -> None:
@@ -217,7 +145,9 @@ def emit_reduction(code: Code, stage: Stage) -> None:
         if (axis := plan.axis) is None:
             emit_scalars()
             return
-        emit = _emit_across if axis in stage.axes else _emit_along
+        emit = emit_along
+        if axis in stage.axes:
+            emit = emit_windows if row_axis(code.graph, stage, axis) else _emit_across
         code.either(
             [extent_of(axis) - plan.lanes],
             lambda: emit(code, stage, axis, plan.lanes, plan.cycles),

@@ -18,6 +18,12 @@ def shuffle(vectors: Sequence[ir.Value], lanes: Sequence[int]) -> ir.Value:
     return build.value("tir.shuffle", vectors, type_, lanes=ir.DenseI32ArrayAttr.get(list(lanes)))
 
 
+def every_second(halves: Sequence[ir.Value]) -> ir.Value:
+    """The two vectors overlap by one lane, so that the second ends with a wanted one."""
+    lanes = types.lanes(halves[0].type)
+    return shuffle(halves, [2 * lane + (2 * lane >= lanes) for lane in range(lanes)])
+
+
 def _gather(scalars: Sequence[ir.Value]) -> ir.Value:
     return shuffle(scalars, range(len(scalars)))
 
@@ -118,9 +124,7 @@ class Point:
         if stride == -1:
             return shuffle([load(first - (lanes - 1), lanes)], range(lanes)[::-1])
         if stride == 2:
-            # The second half ends with the last element that is wanted.
-            halves = [load(first, lanes), load(first + (lanes - 1), lanes)]
-            return shuffle(halves, [2 * lane + (2 * lane >= lanes) for lane in range(lanes)])
+            return every_second([load(first, lanes), load(first + (lanes - 1), lanes)])
         index = build.ramp(code.index(first + computed), code.index(stride), lanes)
         return build.load(code.flat(node.source), [index], type_=types.with_lanes(node.type, lanes))
 

@@ -1,0 +1,93 @@
+"""Short reductions over overlapping windows, as in pooling and depthwise convolution.
+
+Vectors go across the outputs of a row. A few rows are unrolled together, so that LLVM loads what
+their windows share once.
+"""
+
+from ...analysis.linear import Atom, Linear
+from ..stages.expressions import Graph, Node, accesses, extent_of, volume, walk
+from ..stages.stage import Stage
+from .costs import covered
+from .loops import Code
+from .totals import combine, finish
+from .values import Point, every_second
+
+_MAX_TERMS = 16
+_ROWS = 4
+
+
+def row_axis(graph: Graph, stage: Stage, axis: Atom) -> Atom | None:
+    """The axis before `axis`, if a step along it is one or two steps within a small window."""
+    reduction = stage.reduction
+    assert reduction
+    if stage.axes[-1] is not axis or len(stage.axes) < 2 or volume(reduction.axes) > _MAX_TERMS:
+        return None
+    row = stage.axes[-2]
+    if extent_of(row).terms or any(node.kind == "choice" for node in walk(reduction.term)):
+        return None
+    for read in accesses(reduction.term):
+        leap = graph.stride(read.form, row)
+        steps = (graph.stride(read.form, other) for other in reduction.axes)
+        if leap != 0 and any(step is not None and leap in (step, step * 2) for step in steps):
+            return row
+    return None
+
+
+def _halved(graph: Graph, term: Node, axis: Atom) -> Node | None:
+    """`term` with half the step along `axis`, if it takes every second element of all it reads.
+
+    It then also computes with the elements in between, which must be harmless.
+    """
+    varying = [node for node in walk(term) if axis in node.leaves]
+    for node in varying:
+        if node.kind == "read":
+            if node.operands or graph.stride(node.form, axis) != 2:
+                return None
+        elif node.kind not in ("tir.add", "tir.sub", "tir.mul", "tir.min", "tir.max", "tir.cast"):
+            return None
+
+    def halve(node: Node) -> Node:
+        if node.kind != "read" or axis not in node.leaves:
+            return node
+        return graph.read(node.source, node.type, node.form - Linear.of(axis))
+
+    return graph.rewriter(halve)(term) if varying else None
+
+
+def emit_windows(code: Code, stage: Stage, axis: Atom, lanes: int, cycles: float) -> None:
+    graph, reduction = code.graph, stage.reduction
+    assert reduction
+    *others, row, _ = stage.axes
+    type_, height = reduction.term.type, extent_of(row).constant
+    rows = covered(height, covered(height, _ROWS))
+    halved = None if axis in reduction.init.leaves else _halved(graph, reduction.term, axis)
+    extents = [*map(extent_of, others), Linear(covered(height, rows))]
+    extents.append(graph.ceildiv(extent_of(axis), lanes))
+    with (
+        code.tasks(extents, cycles * lanes * rows, graph.size(reduction.axes)) as (
+            *outer,
+            band,
+            vector,
+        ),
+        code.loop(Linear(rows), may_unroll=True) as step,
+    ):
+        first = code.start_of(vector, lanes, extent_of(axis))
+        position = dict(zip(others, outer, strict=True))
+        position |= {row: code.start_of(band, rows, Linear(height)) + step, axis: first}
+        # With a stride of 2, whole vectors are reduced, and every second lane is picked at the end.
+        starts = [first * 2, first * 2 + (lanes - 1)] if halved else [first]
+        slots = [Linear(number * lanes) for number in range(len(starts))]
+        sums = code.scratch("partial", Linear(len(starts) * lanes), type_)
+        init = Point(code, position, axis, lanes).vector(reduction.init)
+        for slot in slots:
+            code.store(init, sums, slot)
+        with code.loops([extent_of(other) for other in reduction.axes], _MAX_TERMS) as steps:
+            inner = {**position, **dict(zip(reduction.axes, steps, strict=True))}
+            for slot, start in zip(slots, starts, strict=True):
+                term = Point(code, {**inner, axis: start}, axis, lanes).vector(
+                    halved or reduction.term
+                )
+                so_far = code.load(sums, slot, type_, lanes)
+                code.store(combine(reduction.combiner, so_far, term), sums, slot)
+        totals = [code.load(sums, slot, type_, lanes) for slot in slots]
+        finish(code, stage, position, axis, every_second(totals) if halved else totals[0])
