@@ -6,9 +6,10 @@ PYTHONPATH=tests python -m benchmarks.growth [--size N] [--compiles N] [--calls 
 import argparse
 import gc
 import os
-import resource
 import sys
-from concurrent.futures import ProcessPoolExecutor
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
+from contextlib import suppress
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -21,22 +22,35 @@ ALLOWED_RATIO = 13
 ALLOWED_GROWTH_MIB = 2
 
 
+def own_processes():
+    """The fields after the name in `stat`, for this process and for LLVM's workers."""
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            fields = (folder / "stat").read_text().rpartition(")")[2].split()
+            if os.getpid() in (int(folder.name), int(fields[1])):
+                yield fields
+
+
 def cpu_seconds():
-    """Of this process and of LLVM's, so that other load on the machine matters little."""
-    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+    """With that of children that have ended. Other load on the machine matters little."""
+    ticks = sum(int(field) for fields in own_processes() for field in fields[11:15])
+    return ticks / os.sysconf("SC_CLK_TCK")
 
 
-def memory_mib(field):
-    lines = Path("/proc/self/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
+def resident_mib():
+    return sum(int(fields[21]) for fields in own_processes()) * os.sysconf("SC_PAGESIZE") / 2**20
 
 
 def cost(text):
-    tirbridge.compile(sized.statements(1))
-    start = cpu_seconds()
-    tirbridge.compile(text)
-    return cpu_seconds() - start, memory_mib("VmHWM")
+    """CPU time, and the peak of memory. This thread samples that, and its own time is left out."""
+    tirbridge.compile(sized.functions(3))  # which starts the workers
+    start, peak = cpu_seconds() - time.thread_time(), 0
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(tirbridge.compile, text)
+        while wait([job], timeout=0.05).not_done:
+            peak = max(peak, resident_mib())
+    job.result()
+    return cpu_seconds() - time.thread_time() - start, max(peak, resident_mib())
 
 
 def scaling(make, size):
@@ -59,28 +73,39 @@ def steadiness(name, action, count):
         for number in range(quarter * count // 4, (quarter + 1) * count // 4):
             action(number)
         gc.collect()
-        readings.append(memory_mib("VmRSS"))
+        readings.append(resident_mib())
     figures = ", ".join(f"{reading:.1f}" for reading in readings)
     print(f"{count} {name}: {figures} MiB after each quarter", flush=True)
     return readings[3] - readings[1] <= ALLOWED_GROWTH_MIB
 
 
+def add(number):
+    """A PrimFunc of its own for each number, so that the importer is measured too."""
+    from tvm import te
+
+    A = te.placeholder((16,), "int32")
+    function = te.create_prim_func([A, te.compute(A.shape, lambda i: A[i] + number)])
+    return function.with_attr("global_symbol", f"add{number}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=30, help="the smaller of the two sizes")
+    parser.add_argument("--size", type=int, default=50, help="the smaller of the two sizes")
     parser.add_argument("--compiles", type=int, default=1000)
     parser.add_argument("--calls", type=int, default=1_000_000)
     arguments = parser.parse_args()
     os.environ["TIRBRIDGE_CACHE"] = "off"
     a, b = np.zeros((2, 16), "int32")
-    kernel = tirbridge.compile(sized.statements(1))
+    kernel = tirbridge.compile(add(0))
 
     def compile_and_call(number):
-        tirbridge.compile(sized.statements(1, f"kernel{number}"))(a, b)
+        tirbridge.compile(add(number))(a, b)
 
-    results = [scaling(make, arguments.size) for make in (sized.statements, sized.functions)]
-    results.append(steadiness("calls", lambda _: kernel(a, b), arguments.calls))
-    results.append(steadiness("compiles", compile_and_call, arguments.compiles))
+    results = [
+        steadiness("calls", lambda _: kernel(a, b), arguments.calls),
+        steadiness("compiles", compile_and_call, arguments.compiles),
+        *(scaling(make, arguments.size) for make in (sized.statements, sized.functions)),
+    ]
     return 0 if all(results) else 1
 
 
