@@ -95,7 +95,7 @@ def _hoist_invariants(loop: Op) -> None:
 
 def _unroll(loop: Op, rewriter: PatternRewriter, max_ops: int) -> bool:
     kind = loop.kind.value
-    if kind not in ("serial", "unrolled"):
+    if kind != "unrolled" and (kind != "serial" or _pragma(loop, _MAX_STEP, 0) <= 0):
         return NO_MATCH
     count = trip_count(loop)
     if kind == "serial" and (count is None or not _is_small_enough(loop, count)):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 from mlir import ir
 
@@ -90,7 +91,11 @@ def common_ancestor(first: Op, second: Op) -> Op:
 def precedes(first: Op, second: Op) -> bool:
     """Whether `first` ends before `second` begins, on one path through the program text."""
     outer = common_ancestor(first, second)
-    a, b = (child_holding(outer, op).operation for op in (first, second))
+    return _is_before(child_holding(outer, first), child_holding(outer, second))
+
+
+def _is_before(first: Op, second: Op) -> bool:
+    a, b = first.operation, second.operation
     return a != b and a.block == b.block and bool(a.is_before_in_block(b))
 
 
@@ -150,10 +155,15 @@ def restrict(block: Op, condition: ir.Value) -> None:
 def plan_hoisting(values: Iterable[ir.Value], anchor: Op) -> Callable[[], None]:
     """Check that `values` can be defined before `anchor`, and return the edit that does it."""
     moved: dict[Op, None] = {}
+    holders = {above: below for below, above in pairwise([anchor, *query.ancestors(anchor)])}
+
+    def dominates(op: Op) -> bool:
+        holder = holders.get(query.parent(op))
+        return holder is not None and _is_before(op, holder)
 
     def visit(value: ir.Value, needed: ir.Value) -> None:
         op, is_argument = query.definer(value), isinstance(value.owner, ir.Block)
-        if op in moved or (contains(op, anchor) if is_argument else _dominates(op, anchor)):
+        if op in moved or (op in holders if is_argument else dominates(op)):
             return
         is_sibling = not is_argument and op.operation.block == anchor.operation.block
         is_free = not op.regions and native.is_speculatable(op)
@@ -165,7 +175,7 @@ def plan_hoisting(values: Iterable[ir.Value], anchor: Op) -> Callable[[], None]:
             visit(operand, needed)
         moved[op] = None
 
-    for value in values:
+    for value in dict.fromkeys(values):
         visit(value, value)
 
     def hoist() -> None:
@@ -178,10 +188,6 @@ def plan_hoisting(values: Iterable[ir.Value], anchor: Op) -> Callable[[], None]:
 def _name(value: ir.Value) -> str:
     name = query.name_of(value)
     return f"`{name}`" if name else f"a `{query.definer(value).operation.name}`"
-
-
-def _dominates(op: Op, user: Op) -> bool:
-    return contains(query.parent(op), user) and precedes(op, user)
 
 
 def remove_empty_loops(loop: Op) -> None:

@@ -1,5 +1,6 @@
 """Loops, branches, scratch memory and threads, with bounds given as index forms."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
@@ -30,23 +31,47 @@ class Code:
         self._start = ir.InsertionPoint(build.i64(0).owner)
         self._flat: dict[ir.Value, ir.Value] = {}
         self._is_inner = False
-        self._computed: dict[tuple[ir.Block | None, Linear, int], ir.Value] = {}
+        self._computed: dict[ir.Block, ChainMap[tuple[Linear, int], ir.Value]] = {
+            self._start.block: ChainMap()
+        }
+
+    def _visible_in(self, block: ir.Block) -> ChainMap[tuple[Linear, int], ir.Value]:
+        """Blocks are filled in order, so all that those around `block` hold comes before it."""
+        if block not in self._computed:
+            self._computed[block] = self._visible_in(block.owner.operation.block).new_child()
+        return self._computed[block]
 
     def index(self, form: Linear, lanes: int = 1) -> ir.Value:
         """`form`, or a ramp from it. Every op saved here saves time in each later pass."""
         ip = ir.InsertionPoint.current if form.terms else self._start
-        key = (ip.block if form.terms else None, form, lanes)
-        if (value := self._computed.get(key)) is None:
+        visible = self._visible_in(ip.block)
+        if (value := visible.get((form, lanes))) is None:
             with ip:
-                if lanes > 1:
-                    value = build.ramp(self.index(form), self.index(Linear(1)), lanes)
-                elif form.terms and form.constant:
-                    parts = (form - form.constant, Linear(form.constant))
-                    value = build.binary("add", *map(self.index, parts))
-                else:
-                    value = emit(form, types.integer(64))
-            self._computed[key] = value
+                value = visible[form, lanes] = self._compute(form, lanes)
         return value
+
+    def _compute(self, form: Linear, lanes: int) -> ir.Value:
+        """The last step to `form`. Outer loops' terms come first, so that their sums are shared."""
+        if lanes > 1:
+            return build.ramp(self.index(form), self.index(Linear(1)), lanes)
+        if not form.terms:
+            return build.i64(form.constant)
+        atom, factor = form.ordered()[-1]
+        if form.constant:
+            name, operands = "add", (form - form.constant, Linear(form.constant))
+        elif len(form.terms) > 1:
+            term = Linear.of(atom)
+            name, operands = (
+                "add" if factor > 0 else "sub",
+                (form - term * factor, term * abs(factor)),
+            )
+        elif factor != 1:
+            name, operands = "mul", (Linear.of(atom), Linear(factor))
+        elif atom.kind == "leaf":
+            return build.cast(atom.value, types.integer(64))
+        else:
+            name, operands = atom.kind, atom.operands
+        return build.binary(name, *map(self.index, operands))
 
     def flat(self, buffer: ir.Value) -> ir.Value:
         """A view of the memory of `buffer` that its offsets index."""
@@ -93,6 +118,13 @@ class Code:
         for block, fill in zip(blocks, filter(None, (then, otherwise)), strict=True):
             with ir.InsertionPoint(block):
                 fill()
+
+    @contextmanager
+    def one_thread(self) -> Iterator[None]:
+        """No loop that is built meanwhile runs on threads."""
+        was_inner, self._is_inner = self._is_inner, True
+        yield
+        self._is_inner = was_inner
 
     def _for(self, first: Linear, extent: Linear, kind: str, may_unroll: bool) -> Op:
         bounds = self.index(first), self.index(extent)
@@ -162,8 +194,7 @@ class Code:
         steps = graph.product([*extents, repeats or Linear(1)])
         work = self.indices.floordiv(steps * max(round(cycles * 16), 1), Linear(16))
         with ExitStack() as stack:
-            self._is_inner = True
-            stack.callback(setattr, self, "_is_inner", was_inner)
+            stack.enter_context(self.one_thread())
             if was_inner or work.bounds[1] < MIN_PARALLEL_CYCLES or graph.product(extents) == 1:
                 prepare()
                 yield stack.enter_context(self.loops(extents, unrolled))

@@ -141,6 +141,11 @@ def emit_reduction(code: Code, stage: Stage) -> None:
     def emit_scalars() -> None:
         _emit_across(code, stage, None, 1, _LATENCY)
 
+    def emit_narrow() -> None:
+        # This version is seldom run, and threads would double the time to compile it.
+        with code.one_thread():
+            emit_scalars()
+
     def emit_vectors() -> None:
         if (axis := plan.axis) is None:
             emit_scalars()
@@ -151,7 +156,7 @@ def emit_reduction(code: Code, stage: Stage) -> None:
         code.either(
             [extent_of(axis) - plan.lanes],
             lambda: emit(code, stage, axis, plan.lanes, plan.cycles),
-            emit_scalars,
+            emit_narrow,
         )
 
     unless_empty(code, stage, emit_vectors)
