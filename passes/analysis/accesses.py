@@ -11,7 +11,7 @@ from ...dialect.native import Op
 from ..core import query, types
 from . import aliases
 from .indices import Indices
-from .layouts import matched_region, offset_of
+from .layouts import matched_region, offset_of, position_in_source
 from .linear import UNBOUNDED, Atom, Linear
 
 _CALLS = (tir.IntrinsicOp, tir.CallExternOp, tir.CallOp)
@@ -87,25 +87,30 @@ def _stays_inside(exit_: Op, scope: Op) -> bool:
     return any(above == scope for above in query.ancestors(loop))
 
 
+def progression(indices: Indices, index: ir.Value) -> tuple[Linear, Linear, int] | None:
+    """The first lane, the stride and the lanes of a scalar, or of a ramp that cannot wrap."""
+    if not isinstance(index.type, ir.VectorType):
+        return indices.of(index), Linear(1), 1
+    op: Op = index.owner
+    if not isinstance(op, tir.RampOp) or index.type.scalable or not types.is_index(op.base.type):
+        return None
+    return indices.of(op.base), indices.of(op.stride), types.lanes(index.type)
+
+
 def _index(indices: Indices, value: ir.Value) -> Linear:
-    op: Op = value.owner
-    if not isinstance(value.type, ir.VectorType):
-        return indices.of(value)
-    if isinstance(op, tir.BroadcastOp):
-        return indices.of(op.value)
-    if isinstance(op, tir.RampOp) and not value.type.scalable and types.is_index(op.base.type):
-        lane = any_below(Linear(types.lanes(value.type)))
-        return indices.of(op.base) + indices.multiply(lane, indices.of(op.stride))
-    return any_below(None)
+    if isinstance(value.owner, tir.BroadcastOp):
+        return indices.of(value.owner.value)
+    if (found := progression(indices, value)) is None:
+        return any_below(None)
+    first, stride, lanes = found
+    return first if lanes == 1 else first + indices.multiply(any_below(Linear(lanes)), stride)
 
 
 def _resolve(
     indices: Indices, op: Op, writes: bool, buffer: ir.Value, index: list[Linear]
 ) -> Access:
     while (region := matched_region(buffer)) is not None:
-        index = [Linear()] * (len(region.mins) - len(index)) + index
-        index = [indices.of(start) + step for start, step in zip(region.mins, index, strict=True)]
-        buffer = region.buffer
+        index, buffer = position_in_source(indices, region, index), region.buffer
     return Access(op, writes, buffer, aliases.root_of(buffer), index)
 
 

@@ -19,6 +19,12 @@ def matched_region(buffer: ir.Value) -> Op:
     return op.source.owner if is_match else None
 
 
+def position_in_source(indices: Indices, region: Op, position: Sequence[Linear]) -> list[Linear]:
+    """Where the buffer that `region` is cut from has the element `position` of its match."""
+    steps = [Linear()] * (len(region.mins) - len(position)) + list(position)
+    return [indices.of(start) + step for start, step in zip(region.mins, steps, strict=True)]
+
+
 def strides_of(indices: Indices, buffer: ir.Value) -> list[Linear]:
     op: Op = buffer.owner
     if (region := matched_region(buffer)) is not None:

@@ -7,9 +7,11 @@ from mlir import ir
 
 from ...dialect import tir
 from ...dialect.native import Op
-from ..core import query, types
+from ..core import query
 from . import aliases, bounds
+from .accesses import progression
 from .indices import Indices
+from .layouts import position_in_source
 from .linear import Atom, Interval, Linear
 
 
@@ -34,15 +36,11 @@ class BoxAccess:
 
 
 def _span(indices: Indices, index: ir.Value) -> tuple[Span | None, bool]:
-    if not isinstance(index.type, ir.VectorType):
-        form = indices.of(index)
-        return Span(form, form), True
-    op: Op = index.owner
-    stride = query.constant(op.stride) if isinstance(op, tir.RampOp) else None
-    if stride is None or not types.is_index(op.base.type) or index.type.scalable:
+    found = progression(indices, index)
+    if found is None or (stride := found[1].as_constant) is None:
         return None, False
-    base, reach = indices.of(op.base), stride * (types.lanes(index.type) - 1)
-    return Span(base + min(reach, 0), base + max(reach, 0)), abs(stride) == 1
+    first, reach = found[0], stride * (found[2] - 1)
+    return Span(first + min(reach, 0), first + max(reach, 0)), abs(stride) == 1
 
 
 def access_of(indices: Indices, op: Op) -> BoxAccess:
@@ -93,11 +91,15 @@ def _through_match(indices: Indices, match: Op) -> list[BoxAccess] | None:
 
     def shift(access: BoxAccess) -> BoxAccess:
         spans = [
-            outer if span is None else Span(outer.first + span.first, outer.first + span.last)
+            span or Span(Linear(), outer.last - outer.first)
             for outer, span in zip(box[leading:], access.box, strict=True)
         ]
+        firsts, lasts = (
+            position_in_source(indices, match.source.owner, ends)
+            for ends in ([span.first for span in spans], [span.last for span in spans])
+        )
         is_dense = access.is_dense and None not in access.box
-        return replace(access, box=(*box[:leading], *spans), is_dense=is_dense)
+        return replace(access, box=tuple(map(Span, firsts, lasts)), is_dense=is_dense)
 
     return [shift(access) for access in inner]
 

@@ -169,6 +169,22 @@ class Program:
             shape, lambda *i: reducer(padded(*i[:axis], i[axis] * step + k, *i[axis + 1 :]), k)
         )
 
+    def op_pool(self, x):
+        if len(x.shape) < 2 or not all(isinstance(n, tirx.IntImm) for n in x.shape[-2:]):
+            return None
+        steps = [int(self.pick((1, 2, 2))) for _ in range(2)]
+        padding = [0] * (len(x.shape) - 2) + [1, 1]
+        padded, window = topi.nn.pad(self.small(x), padding, padding), self.input([3, 3])
+        r, s = te.reduce_axis((0, 3)), te.reduce_axis((0, 3))
+        plane = [(n + step - 1) // step for n, step in zip(x.shape[-2:], steps, strict=True)]
+        reducer = self.pick((te.sum, te.max))
+
+        def element(*i):
+            value = padded(*i[:-2], i[-2] * steps[0] + r, i[-1] * steps[1] + s)
+            return reducer(value * window[r, s], [r, s])
+
+        return te.compute([*x.shape[:-2], *plane], element)
+
     def op_contract(self, x):
         """Replaces one axis by a new one, perhaps with a batch axis or with a window on another."""
         axis, other, kind = self.axis(x), self.axis(x), self.pick(("plain", "batch", "window"))
