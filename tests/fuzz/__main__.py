@@ -2,10 +2,13 @@
 
 import argparse
 import faulthandler
+import gc
 import itertools
 import os
 import sys
 import tempfile
+
+from tirbridge.passes.core.registry import all_passes
 
 from . import oracle
 from .campaign import Campaign
@@ -25,7 +28,7 @@ def _options():
         "--thorough", type=int, default=1, metavar="N", help="give one in N the costly checks"
     )
     parser.add_argument("--journal", help="a file that adds up several runs, without repeats")
-    parser.add_argument("--shrink", action="store_true", help="stop at a failure, and shrink it")
+    parser.add_argument("--shrink", action="store_true", help="shrink the first failure, and stop")
     return parser.parse_args()
 
 
@@ -35,6 +38,10 @@ def main():
     share = max(1, min(ROUND, options.programs // len(families)))
     os.environ["TIRBRIDGE_CACHE"] = "off"
     faulthandler.enable()
+    # Load the passes once, not in each child, and keep the collector away from what is loaded.
+    all_passes()
+    gc.freeze()
+    gc.set_threshold(20_000)
     with open(options.journal, "a+") if options.journal else tempfile.TemporaryFile("w+") as file:
         campaign = Campaign(file, options.thorough)
         for turn, family in enumerate(itertools.cycle(families)):

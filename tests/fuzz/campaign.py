@@ -1,13 +1,10 @@
 """A long run. Programs are checked in child processes, so that a crash or a hang is one failure."""
 
-import gc
 import hashlib
 import multiprocessing
 import time
 import traceback
 from collections import Counter
-
-from tirbridge.passes.core.registry import all_passes
 
 from . import oracle
 from .schedule_faults import undefined_behaviour
@@ -30,10 +27,6 @@ class Campaign:
         self.ran, self.failed = 0, 0
         journal.seek(0)
         self.entries = {digest: words for digest, *words in map(str.split, journal)}
-        # Pay for this once, not in each child, and keep the collector away from it.
-        all_passes()
-        gc.freeze()
-        gc.set_threshold(20_000)
 
     def run(self, family, count, seed):
         """Check up to `count` new programs."""

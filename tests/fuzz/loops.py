@@ -141,7 +141,7 @@ def draft_loops(draw):
     buffers = [base, draft.parameter([extent], dtype)]
     for _ in range(draft.number(0, 2)):
         buffers.append(draft.view(base))
-    for _ in range(draft.number(1, 2)):
+    for _ in range(draft.pick((1, 1, 1, 2))):
         lines, run = _loop(draft, [], buffers, 3)
         draft.lines += lines
         draft.steps.append(run)

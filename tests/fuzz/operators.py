@@ -9,6 +9,7 @@ from .terms import binary, cast, compare, constant, is_constant
 
 SIZES = (16, 1, 3, 4, 7, 8, 9, 13, 24, 31, 32, 50, 67, 130)
 SYMBOL_VALUES = (17, 1, 2, 3, 7, 8, 12, 16, 37)
+STAGE_COUNTS = (1, 1, 2, 2, 2, 3, 4)
 MAX_ELEMENTS, MAX_ITERATIONS = 20_000, 300_000
 
 
@@ -144,8 +145,9 @@ def draft_operators(draw):
     draft.maybe_round(3)
     for _ in range(draft.pick((2, 2, 3))):
         shape.insert(0, _extent(draft, MAX_ELEMENTS // 4 // elements(shape)))
-    buffers, kind = [draft.parameter(shape, draft.pick(draft.dtypes))], None
-    for remaining in reversed(range(draft.number(1, 4))):
+    dtypes = draft.dtypes if draft.is_inexact else (*draft.dtypes, "int8", "uint8")
+    buffers, kind = [draft.parameter(shape, draft.pick(dtypes))], None
+    for remaining in reversed(range(draft.pick(STAGE_COUNTS))):
         kind = _SEQUELS[kind] if kind in _SEQUELS and not draft.one_in(3) else draft.pick(_KINDS)
         is_output = not remaining or draft.one_in(8)
         buffers.append(add_stage(draft, kind, buffers[-1], buffers, is_output, any_start=True))

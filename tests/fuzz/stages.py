@@ -9,6 +9,7 @@ from . import rounding, terms
 from .drafts import SIZES, Draft, combine, indent
 from .terms import Buffer, binary, cast, constant
 
+STAGE_COUNTS = (1, 1, 1, 2, 2, 2, 3, 4)
 MAX_ELEMENTS = 1200
 MAX_SINGLE_STEPS = 1000
 """Arguments may overlap only if NumPy has at most this many iterations to run one by one."""
@@ -98,6 +99,8 @@ def _identity(operator, dtype):
 def add_stage(draft, kind, source, buffers, is_output, any_start=False):
     """Add the block that `kind` draws. With `any_start`, a sum need not start from zero."""
     dtype = draft.pick(draft.dtypes) if draft.one_in(3) else source.dtype
+    if source.dtype in ("int8", "uint8") and "int32" in draft.dtypes and draft.one_in(2):
+        dtype = "int32"  # as in a quantized model
     spatial, reduced, value = kind(draft, source, buffers, dtype)
     count = elements(n for _, n in reduced)
     if not terms.is_exact(dtype, value.bound * count):
@@ -163,7 +166,7 @@ def draft_stages(draw, may_overlap=True):
             shape.append(draft.symbol() if is_symbol else draft.size())
     buffers = [draft.parameter(shape, draft.pick(draft.dtypes))]
     may_alias = not draft.symbols and draft.one_in(4)
-    for remaining in reversed(range(draft.number(1, 4))):
+    for remaining in reversed(range(draft.pick(STAGE_COUNTS))):
         if may_alias and draft.one_in(2):
             buffers.append(draft.view(buffers[-1]))
         source = buffers[-1] if not draft.one_in(4) else draft.pick(buffers)
