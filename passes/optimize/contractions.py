@@ -16,6 +16,8 @@ from .stages.stage import Stage, flatten, merge_axes
 
 def _may_contract(block: Op) -> bool:
     """Whether a reduction has rows and columns, and adds a product."""
+    if not any(kind.value == "reduce" for kind in block.kinds):
+        return False
     axes = zip(block.kinds, block.extents, strict=True)
     if sum(kind.value == "spatial" and query.constant(extent) != 1 for kind, extent in axes) < 2:
         return False
@@ -27,7 +29,7 @@ def _may_contract(block: Op) -> bool:
 
 
 def _sums_products(function: Op) -> bool:
-    return any(_may_contract(query.parent(init)) for init in native.find(function, tir.InitOp))
+    return any(map(_may_contract, native.find(function, tir.BlockOp)))
 
 
 def _gains_from_tiles(run: Run, flat: Stage) -> bool:

@@ -4,11 +4,20 @@ Floats hold small whole numbers, and each operator's result is brought back into
 """
 
 import numpy as np
-from tvm import te, tirx, topi
+from tvm import s_tir, te, tirx, topi
 
 SIZES = (1, 2, 3, 4, 5, 7, 8, 9, 12, 16, 17, 24, 31, 33, 48, 70, 130)
 DTYPES = ("float32", "float32", "float32", "float64", "int32", "int8", "int64", "uint16")
 MAX_ELEMENTS = 60_000
+
+
+def _without_inits(function):
+    """Each reduction as two nests: one that fills its output, and one that adds to it."""
+    schedule = s_tir.Schedule(function)
+    for block in schedule.get_child_blocks(schedule.get_sblock("root")):
+        if schedule.get(block).init is not None:
+            schedule.decompose_reduction(block, schedule.get_loops(block)[0])
+    return schedule.mod["main"]
 
 
 class Program:
@@ -70,6 +79,8 @@ class Program:
 
     def function(self):
         function = te.create_prim_func([*self.inputs, *self.outputs])
+        if self.rng.random() < 0.25:
+            function = _without_inits(function)
         return function if self.rng.random() < 0.8 else function.without_attr("tirx.noalias")
 
     def arguments(self):

@@ -225,3 +225,41 @@ def test_pointer_argument_may_overlap_tensors_that_were_compared():
     text = str(tirbridge.apply(main, "tir-version-on-overlap,tir-auto-inline", "llvm"))
     assert "tirbridge.disjoint" in text
     assert text.count('tir.block "twice"') == 2
+
+
+@pytest.mark.parametrize("rows", [1, 13])
+def test_product_without_init_is_added_once(build, rows):
+    @T.prim_func(s_tir=True)
+    def main(
+        A: T.Buffer((rows, 11), "float32"),
+        B: T.Buffer((11, 21), "float32"),
+        C: T.Buffer((rows, 21), "float32"),
+    ):
+        T.func_attr({"tirx.noalias": True})
+        for k, i, j in T.grid(11, rows, 21):
+            with T.sblock("C"):
+                vi, vj, vk = T.axis.remap("SSR", [i, j, k])
+                C[vi, vj] = C[vi, vj] + A[vi, vk] * B[vk, vj]
+
+    a, b, c = ints(rows, 11), ints(11, 21), ints(rows, 21)
+    expected = c + a @ b
+    assert "vector<" in str(tirbridge.lower(main, target="llvm", to="lowered"))
+    build(main)(a, b, c)
+    assert_array_equal(c, expected)
+
+
+def test_reduction_without_init_that_reads_another_output(build):
+    @T.prim_func(s_tir=True)
+    def main(A: T.Buffer((9, 16), "float32"), B: T.Buffer((9,), "float32")):
+        T.func_attr({"tirx.noalias": True})
+        for i, k in T.grid(9, 16):
+            with T.sblock("B"):
+                vi, vk = T.axis.remap("SR", [i, k])
+                B[vi] = B[vi] + T.min(A[vi, vk], B[8 - vi])
+
+    a, b = ints(9, 16), ints(9)
+    expected = b.copy()
+    for i, k in np.ndindex(9, 16):
+        expected[i] += min(a[i, k], expected[8 - i])
+    build(main)(a, b)
+    assert_array_equal(b, expected)

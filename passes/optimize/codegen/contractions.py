@@ -35,7 +35,7 @@ from .maps import emit_map
 from .reductions import emit_reduction
 from .register_tiles import Matrix, add_product, is_stock_product, plain_left
 from .tiling import MIN_ROWS, Tiling, is_scattered
-from .totals import wrapping
+from .totals import copy_of, start_from_copy, wrapping
 from .values import Point
 from .widening import multiply, widen_operands
 
@@ -209,20 +209,12 @@ class _Contraction:
                 self._finish(fresh, batch, top, first_panel + panel)
 
 
-def _gather_left(code: Code, stage: Stage, tiling: Tiling) -> Tiling:
-    """Copy the left operand so that the terms of each row lie together."""
-    graph, left = code.graph, tiling.left
-    axes, offset = tuple(axis for axis in stage.all_axes if axis in left.leaves), Linear()
-    for axis in axes:
-        offset = code.indices.multiply(offset, extent_of(axis)) + Linear.of(axis)
-    copy = graph.read(code.scratch("gathered", graph.size(axes), left.type), left.type, offset)
-    emit_map(code, Stage("gather", (), axes, copy, left))
-    return replace(tiling, left=copy)
-
-
 def _emit_tiled(code: Code, stage: Stage, tiling: Tiling) -> None:
+    stage = start_from_copy(code, stage)
     if is_scattered(code.graph, stage, tiling.left):
-        tiling = _gather_left(code, stage, tiling)
+        # In the copy, the terms of each row lie together.
+        axes = tuple(axis for axis in stage.all_axes if axis in tiling.left.leaves)
+        tiling = replace(tiling, left=copy_of(code, "gathered", tiling.left, axes))
     _Contraction(code, *widen_operands(code, stage, tiling)).emit()
 
 

@@ -5,7 +5,7 @@ for j { acc[0..4] = 0 ; for k { acc[u] += A[k, j + 8u : +8] } ; B[j + 8u : +8] =
 This keeps the order of the terms.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...analysis.linear import Atom, Linear
@@ -16,7 +16,7 @@ from ..stages.stage import Stage, merge_axes
 from .along import emit_along
 from .costs import covered, is_narrow_float, lanes_along, vector_cycles
 from .loops import Code
-from .totals import ACCUMULATORS, IDENTITIES, LARGE_EXPRESSION, combine, finish
+from .totals import ACCUMULATORS, IDENTITIES, LARGE_EXPRESSION, combine, finish, start_from_copy
 from .values import Point
 from .windows import emit_windows, row_axis
 
@@ -126,37 +126,32 @@ def _emit_across(code: Code, stage: Stage, axis: Atom | None, lanes: int, cycles
             finish(code, stage, position, axis, code.load(sums, offset, type_, lanes))
 
 
-def unless_empty(code: Code, stage: Stage, emit: Callable[[], None]) -> None:
-    """A block whose reduction has no terms does not even run its init."""
-    assert stage.reduction
-    terms = code.graph.size(stage.reduction.axes)
-    code.either([] if stage.reduction.may_run_empty else [terms - 1], emit, None)
-
-
-def emit_reduction(code: Code, stage: Stage) -> None:
-    """For a flat stage."""
-    stage = merge_axes(code.graph, stage)
+def _emit_planned(code: Code, stage: Stage) -> None:
+    stage = start_from_copy(code, stage)
     plan = plan_reduction(code.graph, code.machine, stage)
-
-    def emit_scalars() -> None:
+    if (axis := plan.axis) is None:
         _emit_across(code, stage, None, 1, _LATENCY)
+        return
+    emit = emit_along
+    if axis in stage.axes:
+        emit = emit_windows if row_axis(code.graph, stage, axis) else _emit_across
 
     def emit_narrow() -> None:
         # This version is seldom run, and threads would double the time to compile it.
         with code.one_thread():
-            emit_scalars()
+            _emit_across(code, stage, None, 1, _LATENCY)
 
-    def emit_vectors() -> None:
-        if (axis := plan.axis) is None:
-            emit_scalars()
-            return
-        emit = emit_along
-        if axis in stage.axes:
-            emit = emit_windows if row_axis(code.graph, stage, axis) else _emit_across
-        code.either(
-            [extent_of(axis) - plan.lanes],
-            lambda: emit(code, stage, axis, plan.lanes, plan.cycles),
-            emit_narrow,
-        )
+    code.either(
+        [extent_of(axis) - plan.lanes],
+        lambda: emit(code, stage, axis, plan.lanes, plan.cycles),
+        emit_narrow,
+    )
 
-    unless_empty(code, stage, emit_vectors)
+
+def emit_reduction(code: Code, stage: Stage) -> None:
+    """For a flat stage. A block whose reduction has no terms does not even run its init."""
+    stage = merge_axes(code.graph, stage)
+    assert stage.reduction
+    terms = code.graph.size(stage.reduction.axes)
+    required = [] if stage.reduction.may_run_empty else [terms - 1]
+    code.either(required, lambda: _emit_planned(code, stage), None)

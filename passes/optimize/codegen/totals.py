@@ -1,12 +1,15 @@
 """What all forms of a reduction share."""
 
+from dataclasses import replace
+
 from mlir import ir
 
-from ...analysis.linear import Atom
+from ...analysis.linear import Atom, Linear
 from ...core import build, types
-from ..stages.expressions import Position
+from ..stages.expressions import Node, Position, extent_of
 from ..stages.stage import Stage
 from .loops import Code
+from .maps import emit_map
 from .values import Point
 
 ACCUMULATORS = 4
@@ -22,6 +25,25 @@ def wrapping(type_: ir.Type) -> ir.Type:
 
 def combine(combiner: str, lhs: ir.Value, rhs: ir.Value) -> ir.Value:
     return build.value(combiner, [lhs, rhs], lhs.type)
+
+
+def copy_of(code: Code, name: str, value: Node, axes: tuple[Atom, ...]) -> Node:
+    """Store `value` for all of `axes` in new, compact memory. Returns the read of that copy."""
+    graph, offset = code.graph, Linear()
+    for axis in axes:
+        offset = code.indices.multiply(offset, extent_of(axis)) + Linear.of(axis)
+    copy = graph.read(code.scratch(name, graph.size(axes), value.type), value.type, offset)
+    emit_map(code, Stage(name, (), axes, copy, value))
+    return copy
+
+
+def start_from_copy(code: Code, stage: Stage) -> Stage:
+    """A reduction that adds to its output would do so twice where vectors or tiles overlap."""
+    reduction = stage.reduction
+    if not reduction or reduction.init is not stage.target:
+        return stage
+    old = copy_of(code, "old", stage.target, stage.axes)
+    return replace(stage, reduction=replace(reduction, init=old))
 
 
 def finish(

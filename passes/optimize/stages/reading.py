@@ -14,7 +14,7 @@ from ...analysis.linear import Atom, Linear
 from ...core import build, query, types
 from ...core.attributes import raw_annotations
 from ...lowering.vectorize_lanes import LANE_WISE, forwarded
-from .expressions import Graph, Node, axes_in, can_trap
+from .expressions import Graph, Node, accesses, axes_in, can_trap, volume
 from .stage import Reduction, Stage
 
 Overlap = Callable[[ir.Value, ir.Value], bool]
@@ -23,6 +23,8 @@ _COMBINERS = frozenset(
     f"tir.{name}" for name in ("add", "mul", "min", "max", "bitand", "bitor", "bitxor")
 )
 _FLOATS = (ir.F16Type, ir.BF16Type, ir.F32Type, ir.F64Type)
+_MIN_UPDATE_TERMS = 8
+"""A reduction with no init starts from a copy of its output, which few terms would not repay."""
 
 
 class _NoStage(Exception):
@@ -192,13 +194,22 @@ class _Reader:
         if statements and isinstance(statements[0], tir.InitOp):
             inits = self._stores(_statements(query.body(statements.pop(0))))
         stores, stages = self._stores(statements), []
-        _require(stores and (inits.keys() == stores.keys() if inits is not None else not reduced))
+        is_update = inits is None and bool(reduced)
+        if is_update:
+            _require(volume(reduced) >= _MIN_UPDATE_TERMS)
+            loads = native.find(self._nest, tir.LoadOp)
+            _require(all(native.is_inside(load.result, block) for load in loads))
+            inits = {target: target for target in stores}
+        _require(stores and (inits is None or inits.keys() == stores.keys()))
         for target, value in stores.items():
             axes = self._spatial_axes(target, reduced)
             stage = Stage(block.block_name.value, (self._nest,), axes, target, value)
             stages.append(stage if inits is None else self._reduce(stage, reduced, inits[target]))
         outputs = [stage.output for stage in stages]
         inputs = {buffer for stage in stages for buffer in stage.sources}
+        if is_update:
+            terms = (stage.reduction.term for stage in stages if stage.reduction)
+            inputs = {node.source for node in accesses(*terms)}
         _require(not any(self._may_overlap(a, b) for a, b in combinations(outputs, 2)))
         _require(not any(self._may_overlap(a, b) for a in outputs for b in inputs))
         return stages

@@ -43,7 +43,8 @@ class Stage:
     """`target = value` at every position of `axes`.
 
     Different positions have different targets, and nothing that the stage reads overlaps them.
-    So positions may be visited in any order, at once, or more than once.
+    So positions may be visited in any order, at once, or more than once. The exception is a
+    reduction whose `init` is the target itself: see `totals.start_from_copy`.
     """
 
     name: str
