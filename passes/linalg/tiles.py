@@ -37,7 +37,8 @@ def _tile_in(function: Op) -> Tile:
     are_matrices = all(isinstance(view, ir.MemRefType) and view.rank == 2 for view in views)
     if len(views) == 3 and are_matrices and isinstance(lanes, int):
         left, _, sums = views
-        tile = Tile(*sums.shape, lanes, str(sums.element_type), left.shape[1] == 1)
+        height, width = sums.shape
+        tile = Tile(height, width, lanes, str(sums.element_type), left.shape[1] == 1)
         if tile.fits_registers and is_tile_type(sums.element_type):
             plain = ir.Operation.parse(tile.function("tile"))
             plain.attributes["sym_name"] = function.attributes["sym_name"]

@@ -57,6 +57,7 @@ class Code:
         if not form.terms:
             return build.i64(form.constant)
         atom, factor = form.ordered()[-1]
+        operands: Sequence[Linear]
         if form.constant:
             name, operands = "add", (form - form.constant, Linear(form.constant))
         elif len(form.terms) > 1:

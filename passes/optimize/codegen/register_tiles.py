@@ -66,7 +66,7 @@ def add_product(
         return [build.add(build.add(starts[matrix], build.mul(row, matrix.stride)), column)]
 
     with ExitStack() as stack:
-        variables = []
+        variables: list[ir.Value] = []
         for name, extent in (
             ("k", terms),
             ("i", tiling.height),
