@@ -22,6 +22,7 @@ NOT_RUN = {
     r"python -m gpu_kit\.export": "takes minutes; tests/cuda/test_kit.py exports a small kit",
     r"python kit/run": "needs a GPU; tests/cuda/test_kit.py runs it on a mock driver",
     r"TVM PrimFunc <->": "is a diagram",
+    r"for k in 512 ": "is pseudo-code for a register tile",
     r"internal error: ": "needs a fault in a pass, which tests/robustness/test_faults.py plants",
 }
 """How an example starts, less `scripts/dev` and variables, and why it is not run."""
