@@ -3,6 +3,8 @@
 import os
 import secrets
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -24,3 +26,15 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+@contextmanager
+def restored_on_failure(path: str | os.PathLike[str]) -> Iterator[None]:
+    """For a file that the caller's own code writes, and must know the true name of."""
+    old = Path(path).read_bytes() if Path(path).is_file() else None
+    try:
+        yield
+    except BaseException:
+        if old is not None:
+            write_atomically(path, old)
+        raise

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from mlir import _mlir_libs
 
+from ..dialect.native import built_file
 from ..files import write_atomically
 from ..passes.errors import Error
 from .codegen import llvm_library
@@ -51,8 +52,10 @@ def _compiler_identity() -> bytes:
     package = __name__.partition(".")[0]
     modules = [sys.modules[name] for name in (package, f"{package}.passes", f"{package}.dialect")]
     files = {llvm_library(), *Path(_mlir_libs.__file__).parent.glob("lib*")}
-    for root in {root for module in modules for root in module.__path__}:
-        for folder, _, names in os.walk(root):
+    files.add(built_file("libTIRPython.so"))
+    # Not `__path__`: in an editable install, that has the whole checkout.
+    for module in modules:
+        for folder, _, names in os.walk(Path(str(module.__file__)).parent):
             files.update(Path(folder, name) for name in names if not name.endswith(".pyc"))
     stats = [(str(path), path.stat()) for path in sorted(files) if path.exists()]
     return repr([(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats]).encode()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..files import write_atomically
+from ..files import restored_on_failure, write_atomically
 from ..passes.core.target import Target
 from ..passes.errors import Error
 from . import cache, toolchain
@@ -14,6 +14,14 @@ from .codegen import generate
 from .compilation import Part
 
 FilePath = str | os.PathLike[str]
+
+
+def _archive(file_name: str, members: Sequence[str]) -> None:
+    from tvm.support.tar import tar
+
+    with tempfile.TemporaryDirectory(prefix="tirbridge-") as folder:
+        tar(str(draft := Path(folder, "library.tar")), members)
+        write_atomically(file_name, draft.read_bytes())
 
 
 class Code:
@@ -61,14 +69,12 @@ class Code:
     ) -> Any:
         """Write a library, with the arguments of TVM's `export_library`."""
         suffix, extras = Path(file_name).suffix, [os.fspath(addon) for addon in addons or ()]
-        if fcompile is None and suffix == ".tar":
-            from tvm.support.tar import tar
-
-            fcompile = tar
-        if fcompile is not None:
+        if fcompile is not None or suffix == ".tar":
             with tempfile.TemporaryDirectory(prefix="tirbridge-") as folder:
                 self.write(path := Path(workspace_dir or folder, "lib0.o"))
-                return fcompile(os.fspath(file_name), [*extras, str(path)], **arguments)
+                with restored_on_failure(file_name):
+                    inputs = [*extras, str(path)]
+                    return (fcompile or _archive)(os.fspath(file_name), inputs, **arguments)
         compiler, options = arguments.pop("cc", None), arguments.pop("options", None) or []
         if arguments:
             raise TypeError(f"export_library takes `{next(iter(arguments))}` only with `fcompile`")

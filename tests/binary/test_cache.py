@@ -99,3 +99,11 @@ def test_off_writes_nothing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert result_of(tirbridge.compile(fill(3))) == 3
     assert not list(tmp_path.iterdir())
+
+
+def test_keys_ignore_other_files_of_an_editable_checkout(tmp_path, monkeypatch):
+    before = cache._compiler_identity.__wrapped__()
+    (tmp_path / "notes.txt").touch()
+    monkeypatch.setattr(tirbridge, "__path__", [*tirbridge.__path__, str(tmp_path)])
+    assert cache._compiler_identity.__wrapped__() == before
+    assert b"pipelines.py" in before and b"libTIRPython" in before

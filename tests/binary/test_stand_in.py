@@ -80,6 +80,18 @@ def test_export_with_fcompile(executable, tmp_path):
     assert incremented(tvm.runtime.load_module(path))
 
 
+def test_a_failed_fcompile_leaves_the_old_file(executable, tmp_path):
+    def spoil(output, inputs):
+        with open(output, "w") as file:
+            file.write("half")
+        raise RuntimeError("the linker died")
+
+    (path := tmp_path / "kernel.so").write_text("old")
+    with pytest.raises(RuntimeError, match="the linker died"):
+        executable.export_library(path, fcompile=spoil)
+    assert path.read_text() == "old"
+
+
 def test_library_needs_only_tvm_ffi(executable, tmp_path):
     executable.export_library(tmp_path / "kernel.so")
     program = (
