@@ -110,6 +110,12 @@ class Linear:
             for operand in atom.operands:
                 yield from operand.atoms()
 
+    @property
+    def can_trap(self) -> bool:
+        """Whether it divides by anything but a positive constant."""
+        divisors = (atom.operands[1] for atom in self.atoms() if atom.kind.startswith("floor"))
+        return any((divisor.as_constant or 0) <= 0 for divisor in divisors)
+
     def partition(self, varies: Callable[[Atom], bool]) -> tuple["Linear", "Linear"]:
         """The constant with the terms that have no varying leaf, and the other terms."""
         fixed, varying = {}, {}

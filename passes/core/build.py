@@ -234,6 +234,19 @@ def decl_buffer(
     return _define_buffer("tir.decl_buffer", [data], shape, element, scope, **layout)
 
 
+def decl_like(definition: Op, data: ir.Value, scope: str, **attributes: Any) -> ir.Value:
+    """A declaration over `data`, with the layout and the name of the buffer of `definition`."""
+    return decl_buffer(
+        data,
+        list(definition.shape),
+        types.Buffer.of(definition.result).element,
+        scope,
+        strides=list(definition.strides),
+        offset=next(iter(definition.offset), None),
+        **{**kept_attributes(definition, "movable", "annotations"), **attributes},
+    )
+
+
 def match_buffer(
     source: ir.Value, shape: Sequence[ir.Value], element: ir.Type, scope: str, **layout: Any
 ) -> ir.Value:

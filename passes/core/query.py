@@ -23,6 +23,13 @@ def string(value: ir.Value) -> str | None:
     return op.attributes["value"].value if isinstance(op, tir.StringOp) else None
 
 
+def unbound(value: ir.Value) -> ir.Value:
+    """The expression that `value` names, through any bindings."""
+    while isinstance(value.owner, (tir.BindOp, tir.LetOp)):
+        value = value.owner.value
+    return value
+
+
 def definer(value: ir.Value) -> Op:
     """The op that has `value` as a result, or as an argument of its region."""
     owner = value.owner

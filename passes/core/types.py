@@ -151,6 +151,10 @@ class Buffer:
         return _spell("buffer", shape, self.element, self.scope)
 
 
+def element_size(buffer: ir.Value) -> int:
+    return byte_size(Buffer.of(buffer).element)
+
+
 @dataclass(frozen=True)
 class Pointer:
     """The parts of a `!tir.ptr`. An untyped handle has no element."""

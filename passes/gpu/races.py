@@ -64,10 +64,6 @@ def is_vectorized(op: Op) -> bool:
     return isinstance(op, tir.ForOp) and op.kind.value == "vectorized"
 
 
-def _element_size(buffer: ir.Value) -> int:
-    return types.byte_size(types.Buffer.of(buffer).element)
-
-
 def _part_of(memory: ir.Value) -> ir.Value:
     """The allocation that `memory` is in, as it was before allocations were merged."""
     part = None
@@ -125,7 +121,7 @@ class Races:
         start = layouts.data_offset(self.indices, part)
         if start is None or not types.is_buffer(part.type):
             return None, None
-        return start, start + layouts.size_of(self.indices, part) * _element_size(part) - 1
+        return start, start + layouts.size_of(self.indices, part) * types.element_size(part) - 1
 
     def _of_access(self, op: Op, root: ir.Value) -> Touch:
         access, start = (
@@ -135,7 +131,7 @@ class Races:
         spans = [span for span in access.box if span is not None]
         if start is None or len(spans) < len(access.box):
             return Touch(op, root, access.reads, access.writes, *self._whole(op.buffer), False)
-        size = _element_size(op.buffer)
+        size = types.element_size(op.buffer)
         first, last = (
             start + layouts.offset_of(self.indices, op.buffer, corner) * size
             for corner in ([span.first for span in spans], [span.last for span in spans])

@@ -36,15 +36,9 @@ def recompute(value: ir.Value, scope: Op, known: dict[ir.Value, ir.Value]) -> ir
     return known[value]
 
 
-def _named(value: ir.Value) -> ir.Value:
-    while isinstance(value.owner, (tir.BindOp, tir.LetOp)):
-        value = value.owner.value
-    return value
-
-
 def _same(first: ir.Value, second: ir.Value) -> bool:
     """Whether two expressions are spelled alike."""
-    first, second = _named(first), _named(second)
+    first, second = query.unbound(first), query.unbound(second)
     a, b = first.owner, second.owner
     if first == second or isinstance(a, ir.Block) or type(a) is not type(b):
         return bool(first == second)
@@ -95,7 +89,7 @@ class Reducer:
         self._inputs: dict[ir.Value, int] = {}
         self._depends: dict[ir.Value, bool] = {}
         for position, slot in enumerate(self._slots):
-            slot.kind = self._classify(position, _named(slot.store.value))
+            slot.kind = self._classify(position, query.unbound(slot.store.value))
         self._chosen = dict(self._inputs)
         for slot in self._slots:
             if slot.kind == "select":
@@ -149,7 +143,7 @@ class Reducer:
         if isinstance(op, (tir.SelectOp, tir.IfThenElseOp)):
             arms = list(op.operands)[1:] or [query.yielded(b)[0] for b in query.branches(op)]
             for kept, new in (arms, arms[::-1]):
-                if self.loads.get(_named(kept)) == position and not self._uses_state(new):
+                if self.loads.get(query.unbound(kept)) == position and not self._uses_state(new):
                     self._inputs[new] = position
                     return "select"
         kinds = set()
@@ -161,7 +155,7 @@ class Reducer:
             kinds.add("add" if kind == "sub" and sides == [op.operands[0]] else kind)
             if len(sides) != 1:
                 break
-            update = _named(sides[0])
+            update = query.unbound(sides[0])
         if self.loads.get(update) != position or len(kinds) != 1 or not kinds <= set(_ASSOCIATIVE):
             raise self.refusal(self.stores[position], "this update is not a known reduction")
         return kinds.pop()
@@ -184,7 +178,7 @@ class Reducer:
 
     def _is_start_neutral(self, slot: _Slot) -> bool:
         """Whether every thread may begin from the block's initial value."""
-        number = None if slot.start is None else query.constant(_named(slot.start))
+        number = None if slot.start is None else query.constant(query.unbound(slot.start))
         if number is None:
             return False
         return slot.kind in ("select", *_IDEMPOTENT) or number == _identity(
@@ -196,7 +190,7 @@ class Reducer:
         for slot in self._slots:
             type_ = slot.store.value.type
             if slot.start is not None and self._is_start_neutral(slot):
-                found.append(build.const(query.constant(_named(slot.start)), type_))
+                found.append(build.const(query.constant(query.unbound(slot.start)), type_))
             elif slot.kind == "select":
                 raise self.refusal(slot.store, "its init must store constants")
             else:

@@ -136,14 +136,8 @@ def _replace(parts: Sequence[_Part], total: Linear, scope: str, kernel: Op) -> N
         with ir.InsertionPoint(op), op.location:
             pointer = types.Pointer(element, scope).get()
             views.append(
-                build.decl_buffer(
-                    build.address_of(merged, [emit(part.offset, index)], pointer),
-                    list(op.shape),
-                    element,
-                    scope,
-                    strides=list(op.strides),
-                    offset=next(iter(op.offset), None),
-                    **build.kept_attributes(op, "movable", "annotations"),
+                build.decl_like(
+                    op, build.address_of(merged, [emit(part.offset, index)], pointer), scope
                 )
             )
     for part, view in zip(parts, views, strict=True):

@@ -115,14 +115,8 @@ class _WarpBuffer:
         kernels.change_scope(self._buffer, "shared")
         name = f"{query.name_of(self._buffer)}_rows"
         whole = build.alloc_buffer([build.i32(size * rows)], self._element, "shared", var_name=name)
-        view = build.decl_buffer(
-            build.address_of(whole, [emit(self._position(self._rows) * size, index)]),
-            list(op.shape),
-            self._element,
-            "shared",
-            strides=list(op.strides),
-            offset=next(iter(op.offset), None),
-            **build.kept_attributes(op, "movable", "annotations"),
+        view = build.decl_like(
+            op, build.address_of(whole, [emit(self._position(self._rows) * size, index)]), "shared"
         )
         self._buffer.replace_all_uses_with(view)
 

@@ -87,10 +87,6 @@ def check_match(match: Op, rewriter: PatternRewriter) -> bool:
     return REWRITTEN
 
 
-def _element_size(buffer: ir.Value) -> int:
-    return types.byte_size(types.Buffer.of(buffer).element)
-
-
 def _bytes_into_root(indices: Indices, value: ir.Value) -> Linear | None:
     """How far a pointer, or a buffer's data pointer, lies past that of its root."""
     op: Op = value.owner
@@ -102,7 +98,7 @@ def _bytes_into_root(indices: Indices, value: ir.Value) -> Linear | None:
         if any(isinstance(index.type, ir.VectorType) for index in op.indices):
             return None
         position = [indices.of(index) for index in op.indices]
-        return start + layouts.offset_of(indices, source, position) * _element_size(source)
+        return start + layouts.offset_of(indices, source, position) * types.element_size(source)
     if query.is_intrinsic(op, "tirx.tvm_access_ptr"):
         return start + indices.of(op.args[2]) * types.byte_size(op.args[0].type)
     return start + indices.of(op.args[1]) if isinstance(op, tir.IntrinsicOp) else start
@@ -115,7 +111,7 @@ def _byte_range(indices: Indices, buffer: ir.Value) -> tuple[Linear, Linear]:
     for extent, stride in zip(query.definer(buffer).shape, strides, strict=True):
         reach = indices.multiply(indices.of(extent) - 1, stride)
         low, high = low + indices.minimum(reach, Linear()), high + indices.maximum(reach, Linear())
-    return low * _element_size(buffer), (high + 1) * _element_size(buffer)
+    return low * types.element_size(buffer), (high + 1) * types.element_size(buffer)
 
 
 def _is_empty(buffer: ir.Value) -> ir.Value:

@@ -98,14 +98,8 @@ def _handle(value: ir.Value) -> ir.Value:
     return build.value("tir.reinterpret", [value], types.Pointer().get())
 
 
-def _unbound(value: ir.Value) -> ir.Value:
-    while isinstance(value.owner, (tir.BindOp, tir.LetOp)):
-        value = value.owner.value
-    return value
-
-
 def _is_tensor_address(value: ir.Value) -> bool:
-    op: Op = _unbound(value).owner
+    op: Op = query.unbound(value).owner
     is_field = query.is_intrinsic(op, "tirx.tvm_struct_get") and len(op.args) == 3
     return is_field and query.constant(op.args[2]) == Field.TENSOR_ADDRESS
 
@@ -200,7 +194,7 @@ class _Packer:
 def lower_call(call: Op, frame: Frame) -> list[ir.Value]:
     """Build the lowered form of `call`, and return its results."""
     lowered, position = CALLS[call.callee.value]
-    name = query.string(_unbound(call.args[position])) if len(call.args) > position else None
+    name = query.string(query.unbound(call.args[position])) if len(call.args) > position else None
     if name is None:
         raise error_at(call, "a packed call needs the name of its callee as a string literal")
     arguments, packer = _arguments(call), _Packer(frame, call)

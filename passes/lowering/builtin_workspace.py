@@ -103,15 +103,7 @@ def _lower_allocation(op: Op) -> None:
         [*where, length, build.i32(code), build.i32(bits)],
         types.Pointer(parts.element, parts.scope).get(),
     )
-    view = build.decl_buffer(
-        pointer,
-        list(op.shape),
-        parts.element,
-        parts.scope,
-        strides=list(op.strides),
-        offset=next(iter(op.offset), None),
-        **build.kept_attributes(op, "annotations"),
-    )
+    view = build.decl_like(op, pointer, parts.scope)
     op.result.replace_all_uses_with(view)
     free = "tirx.TVMBackendFreeWorkspace"
     _release_on_exits(op, lambda: build.intrinsic(free, [*where, pointer], types.integer(32)))

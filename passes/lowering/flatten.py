@@ -46,15 +46,7 @@ class _Flattener:
         kept = build.kept_attributes(op, "offset_factor")
         if isinstance(op, tir.AllocBufferOp):
             flat = build.alloc_buffer(shape, parts.element, parts.scope, **kept)
-            view = build.decl_buffer(
-                build.buffer_data(flat),
-                list(op.shape),
-                parts.element,
-                parts.scope,
-                strides=list(op.strides),
-                offset=next(iter(op.offset), None),
-                **build.kept_attributes(op, "movable", "annotations"),
-            )
+            view = build.decl_like(op, build.buffer_data(flat), parts.scope)
             self._flat[view] = flat
             return replace(op, rewriter, view)
         with ir.InsertionPoint.after(op):

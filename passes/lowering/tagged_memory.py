@@ -114,16 +114,7 @@ class _Memory:
         for view in aliases.uses_of(op.result).views:
             if isinstance(view, tir.DeclBufferOp):
                 view.attributes["alignment"] = ir.IntegerAttr.get(types.integer(64), alignment)
-        return build.decl_buffer(
-            data,
-            list(op.shape),
-            parts.element,
-            self._scope,
-            strides=list(op.strides),
-            offset=next(iter(op.offset), None),
-            alignment=alignment,
-            **build.kept_attributes(op, "movable", "annotations", "alignment"),
-        )
+        return build.decl_like(op, data, self._scope, alignment=alignment)
 
     def _remove(self, allocation: Op) -> None:
         def erase_users(value: ir.Value, name: str) -> None:

@@ -29,11 +29,6 @@ _MAX_LANES = 64
 _STRIP = 16
 
 
-def _can_trap(form: Linear) -> bool:
-    divisors = (atom.operands[1] for atom in form.atoms() if atom.kind.startswith("floor"))
-    return any((divisor.as_constant or 0) <= 0 for divisor in divisors)
-
-
 def _requirements(lanes: Lanes, condition: ir.Value, outcome: bool) -> list[Linear] | None:
     """Forms from outside the loop that are all nonnegative only if every lane has `outcome`."""
     facts, complete = constraints(lanes.indices, condition, outcome)
@@ -42,7 +37,7 @@ def _requirements(lanes: Lanes, condition: ir.Value, outcome: bool) -> list[Line
         worst = bound(
             lanes.indices, fact, lambda leaf: native.is_inside(leaf.value, lanes.loop), upper=False
         )
-        if worst is None or _can_trap(worst) or is_nonnegative(lanes.indices, -worst - 1):
+        if worst is None or worst.can_trap or is_nonnegative(lanes.indices, -worst - 1):
             return None
         if not is_nonnegative(lanes.indices, worst):
             required.append(worst)

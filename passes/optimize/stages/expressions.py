@@ -70,11 +70,6 @@ def axes_in(forms: Iterable[Linear]) -> tuple[Atom, ...]:
     return tuple(axis for form in forms if (axis := form.as_atom))
 
 
-def can_trap(form: Linear) -> bool:
-    divisors = (atom.operands[1] for atom in form.atoms() if atom.kind.startswith("floor"))
-    return any((divisor.as_constant or 0) <= 0 for divisor in divisors)
-
-
 def walk(*roots: Node) -> list[Node]:
     """Each node once, users first."""
     seen: dict[Node, None] = {}

@@ -14,7 +14,7 @@ from ...analysis.linear import Atom, Linear
 from ...core import build, query, types
 from ...core.attributes import raw_annotations
 from ...lowering.vectorize_lanes import LANE_WISE, forwarded
-from .expressions import Graph, Node, accesses, axes_in, can_trap, volume
+from .expressions import Graph, Node, accesses, axes_in, volume
 from .stage import Reduction, Stage
 
 Overlap = Callable[[ir.Value, ir.Value], bool]
@@ -132,7 +132,7 @@ class _Reader:
             _require(op.kind.value == "serial" and op.step is None and not raw_annotations(op))
             _require(types.is_index(op.min.type) and indices.of(op.min) == 0)
             extent = self._graph.count(op.extent)
-            _require(extent != 0 and not can_trap(extent))
+            _require(extent != 0 and not extent.can_trap)
             _require(all(map(self._is_outside, extent.leaves)))
             self._axes[indices.leaf(query.variable(op))] = any_below(extent)
             inside = _statements(query.body(op))

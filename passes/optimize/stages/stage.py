@@ -20,7 +20,6 @@ from .expressions import (
     Position,
     accesses,
     axes_in,
-    can_trap,
     extent_of,
     walk,
 )
@@ -125,7 +124,7 @@ def _is_harmless(graph: Graph, node: Node) -> bool:
     if node.kind in DIVISIONS and types.is_integer(node.type):
         divisor = node.operands[1]
         return divisor.kind == "value" and (query.constant(divisor.source) or 0) > 0
-    return not can_trap(node.form)
+    return not node.form.can_trap
 
 
 def flatten_load(graph: Graph, load: Node) -> Node:
