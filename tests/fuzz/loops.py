@@ -142,7 +142,7 @@ def draft_loops(draw):
     for _ in range(draft.number(0, 2)):
         buffers.append(draft.view(base))
     for _ in range(draft.pick((1, 1, 1, 2))):
-        lines, run = _loop(draft, [], buffers, 3)
+        lines, run = _loop(draft, [], buffers, draft.pick((1, 2, 2, 3)))
         draft.lines += lines
         draft.steps.append(run)
     return draft

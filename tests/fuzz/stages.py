@@ -97,7 +97,7 @@ def _identity(operator, dtype):
 
 
 def add_stage(draft, kind, source, buffers, is_output, any_start=False):
-    """Add the block that `kind` draws. With `any_start`, a sum need not start from zero."""
+    """Add the block that `kind` draws. With `any_start`, a reduction may lack its identity."""
     dtype = draft.pick(draft.dtypes) if draft.one_in(3) else source.dtype
     if source.dtype in ("int8", "uint8") and "int32" in draft.dtypes and draft.one_in(2):
         dtype = "int32"  # as in a quantized model
@@ -111,7 +111,8 @@ def add_stage(draft, kind, source, buffers, is_output, any_start=False):
     start = _identity(operator, dtype) if reduced else None
     if operator == "+" and any_start and draft.one_in(4):
         start = fitted_input(draft, spatial[-1:], dtype) if draft.one_in(2) else constant(3, dtype)
-    bound = value.bound * count + start.bound if operator == "+" else value.bound
+    has_init = not (reduced and any_start and is_output and draft.one_in(4))
+    bound = value.bound * count + terms.SMALL if operator == "+" else value.bound
     result = Buffer(draft.name("B"), tuple(n for _, n in spatial), dtype, max(bound, terms.SMALL))
     (draft.parameters if is_output else draft.temporaries).append(result)
 
@@ -119,7 +120,10 @@ def add_stage(draft, kind, source, buffers, is_output, any_start=False):
     names, loops = (", ".join(prefix + axis.text for axis, _ in axes) for prefix in ("", "i"))
     kinds = "S" * len(spatial) + "R" * len(reduced)
     body = [f'{names} = T.axis.remap("{kinds}", [{loops}])']
-    if reduced:
+    if not has_init:
+        start = target
+        draft.features.add("no-init")
+    elif reduced:
         body += ["with T.init():", f"    {target.text} = {start.text}"]
     update = binary(operator, target, value) if reduced else value
     body.append(f"{target.text} = {update.text}")
