@@ -46,6 +46,7 @@ _only_reads = _function(_library, "tirOnlyReads", c_bool, _P)
 _share_constants = _function(_library, "tirShareConstants", None, _P)
 _tidy = _function(_library, "tirTidy", None, _P)
 _set_operands = _function(_library, "mlirOperationSetOperands", None, _P, _N, _P)
+_destroy_patterns = _function(_library, "mlirRewritePatternSetDestroy", None, _P)
 _translate = _function(_library, "mlirTranslateModuleToLLVMIR", _P, _P, _P)
 _new_llvm_context = _function(_library, "LLVMContextCreate", _P)
 _free_llvm_context = _function(_library, "LLVMContextDispose", None, _P)
@@ -156,6 +157,23 @@ def tidy(root: Op) -> None:
     Unlike stock `cse`, this keeps unused declarations and allocations.
     """
     _tidy(_op(root))
+
+
+def freeze(patterns: Any, context: ir.Context) -> Any:
+    """`patterns.freeze()`, without its leak: MLIR 22 empties the set and never frees it.
+
+    The set has no capsule, so its address is read from the nanobind object, which holds that and
+    the context's at a stated offset. Drop this with a release whose `freeze` frees the set.
+    """
+    offset = ctypes.c_int32.from_address(id(patterns) + object.__basicsize__).value
+    if offset + ctypes.sizeof(_P * 2) != type(patterns).__basicsize__:
+        return patterns.freeze()
+    fields = (_P * 2).from_address(id(patterns) + offset)
+    address, owner = fields
+    frozen = patterns.freeze()
+    if owner == _open(context._CAPIPtr, b"mlir.ir.Context._CAPIPtr") and fields[0] is None:
+        _destroy_patterns(address)
+    return frozen
 
 
 def translate_to_llvm(module: Op) -> str | None:

@@ -51,7 +51,7 @@ def rewrite(root: Op, patterns: Patterns) -> bool:
     pattern_set = RewritePatternSet(root.context)
     for kind, pattern in patterns.items():
         pattern_set.add(kind, contained(located(pattern)))
-    walk_and_apply_patterns(root, pattern_set.freeze())
+    walk_and_apply_patterns(root, native.freeze(pattern_set, root.context))
     if failures:
         raise failures.pop()
     return REWRITTEN in outcomes

@@ -1,5 +1,6 @@
 """Large inputs work up to the limits, and are refused beyond them."""
 
+import ctypes
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,7 @@ import tirbridge
 from harness import sized
 from tirbridge import sources
 from tirbridge.passes.core import limits
+from tirbridge.passes.core.rewriting import erase, rewrite
 
 A = np.arange(16, dtype="int32")
 
@@ -118,6 +120,19 @@ def test_long_chain_exports_imports_and_runs():
 
 def test_long_chain_as_an_index():
     assert np.array_equal(run(sized.chain(2000, "max", as_index=True)), A)
+
+
+def test_rewriting_leaks_nothing():
+    class Usage(ctypes.Structure):
+        _fields_ = (("other", ctypes.c_size_t * 7), ("used", ctypes.c_size_t * 3))
+
+    mallinfo, module = ctypes.CFUNCTYPE(Usage)(("mallinfo2", ctypes.CDLL(None))), sources.parse("")
+    readings = []
+    for _ in range(2):
+        for _ in range(2000):
+            rewrite(module.operation, {"tir.for": erase})
+        readings.append(mallinfo().used[0])
+    assert readings[1] - readings[0] < 2000 * 32
 
 
 def test_threads_compile_and_call_a_parallel_kernel_with_workspace(monkeypatch, tmp_path):
