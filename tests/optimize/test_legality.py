@@ -167,6 +167,45 @@ def test_guarded_division_and_load(build):
     assert_array_equal(out, [60 // x + a[x] if x > 0 else -1 for x in a])
 
 
+def test_guarded_division_in_a_padding_condition(build):
+    @T.prim_func(s_tir=True)
+    def main(parts: T.handle, Out: T.Buffer((40,), "int32")):
+        n = T.int32()
+        Parts = T.match_buffer(parts, (n,), "float32")
+        T.func_attr({"tirx.noalias": True})
+        for i in range(40):
+            with T.sblock("Out"):
+                vi = T.axis.spatial(40, i)
+                Out[vi] = T.if_then_else(n > 0, T.if_then_else(vi < 40 // n, 1, 0), 2)
+
+    kernel, out = build(main), np.zeros(40, "int32")
+    kernel(ints(3), out)
+    assert_array_equal(out, np.arange(40) < 13)
+    kernel(ints(0), out)
+    assert_array_equal(out, 2)
+
+
+def test_maximum_that_skips_nan(build):
+    @T.prim_func(s_tir=True)
+    def main(A: T.Buffer((21, 21), "float32"), Rows: T.Buffer((21,)), Columns: T.Buffer((21,))):
+        T.func_attr({"tirx.noalias": True})
+        for i, k in T.grid(21, 21):
+            with T.sblock("both"):
+                vi, vk = T.axis.remap("SR", [i, k])
+                with T.init():
+                    Rows[vi] = T.float32(-1)
+                    Columns[vi] = T.float32(1000)
+                Rows[vi] = T.max(A[vi, vk], Rows[vi])
+                Columns[vi] = T.min(A[vk, vi], Columns[vi])
+
+    a = np.random.default_rng(0).permutation(441).reshape(21, 21).astype("float32")
+    a[a % 4 == 0] = np.nan
+    rows, columns = np.zeros(21, "float32"), np.zeros(21, "float32")
+    build(main)(a, rows, columns)
+    assert_array_equal(rows, np.nanmax(a, 1))
+    assert_array_equal(columns, np.nanmin(a, 0))
+
+
 def test_negative_extents_run_nothing(build):
     @T.prim_func(s_tir=True)
     def main(a: T.handle):

@@ -15,7 +15,7 @@ from ...core import build, types
 from ..stages.expressions import Position, arithmetic_cost, extent_of, nominal, volume
 from ..stages.stage import Stage
 from .loops import Code
-from .totals import ACCUMULATORS, IDENTITIES, LARGE_EXPRESSION, combine, finish, wrapping
+from .totals import ACCUMULATORS, IDENTITIES, LARGE_EXPRESSION, add_term, combine, finish, wrapping
 from .values import Point, shuffle
 
 _STREAMS = 4
@@ -88,7 +88,7 @@ def emit_along(code: Code, stage: Stage, axis: Atom, lanes: int, cycles: float) 
                     term = build.cast(term, so_far.type)
                     if fresh is not None:
                         term = build.select(fresh, term, neutral(position, count))
-                    code.store(combine(combiner, so_far, term), sums, slot)
+                    code.store(add_term(reduction, so_far, term), sums, slot)
 
             with code.loop(groups) as group:
                 add(group * width, width)

@@ -127,7 +127,8 @@ def _segments(graph: Graph, stage: Stage) -> list[Linear]:
             continue
         rest = graph.indices.substitute(node.form, {last: Linear()})
         cut = -rest if step == 1 else rest + 1
-        if cut in bounds or not cut.leaves.isdisjoint(stage.axes):
+        # A cut is computed outside any guard that keeps its divisor from being zero.
+        if cut in bounds or cut.can_trap or not cut.leaves.isdisjoint(stage.axes):
             continue
         for place, (low, high) in enumerate(pairwise(bounds), 1):
             if all(is_nonnegative(graph.indices, gap) for gap in (cut - low, high - cut)):

@@ -16,7 +16,7 @@ from ..stages.stage import Stage, merge_axes
 from .along import emit_along
 from .costs import covered, is_narrow_float, lanes_along, vector_cycles
 from .loops import Code
-from .totals import ACCUMULATORS, IDENTITIES, LARGE_EXPRESSION, combine, finish, start_from_copy
+from .totals import ACCUMULATORS, IDENTITIES, LARGE_EXPRESSION, add_term, finish, start_from_copy
 from .values import Point
 from .windows import emit_windows, row_axis
 
@@ -104,7 +104,7 @@ def _emit_across(code: Code, stage: Stage, axis: Atom | None, lanes: int, cycles
                 for extra in range(repeats):
                     inner = zip(reduction.axes, [*steps[:-1], steps[-1] + extra], strict=True)
                     point = Point(code, {**position, **dict(inner)}, axis, lanes)
-                    total = combine(reduction.combiner, total, point.vector(reduction.term))
+                    total = add_term(reduction, total, point.vector(reduction.term))
                 code.store(total, sums, offset)
 
         *leading, last = map(extent_of, reduction.axes)

@@ -7,7 +7,7 @@ from mlir import ir
 from ...analysis.linear import Atom, Linear
 from ...core import build, types
 from ..stages.expressions import Node, Position, extent_of
-from ..stages.stage import Stage
+from ..stages.stage import Reduction, Stage
 from .loops import Code
 from .maps import emit_map
 from .values import Point
@@ -25,6 +25,11 @@ def wrapping(type_: ir.Type) -> ir.Type:
 
 def combine(combiner: str, lhs: ir.Value, rhs: ir.Value) -> ir.Value:
     return build.value(combiner, [lhs, rhs], lhs.type)
+
+
+def add_term(reduction: Reduction, total: ir.Value, term: ir.Value) -> ir.Value:
+    operands = (term, total) if reduction.is_term_first else (total, term)
+    return combine(reduction.combiner, *operands)
 
 
 def copy_of(code: Code, name: str, value: Node, axes: tuple[Atom, ...]) -> Node:

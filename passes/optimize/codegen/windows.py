@@ -9,7 +9,7 @@ from ..stages.expressions import Graph, Node, accesses, extent_of, volume, walk
 from ..stages.stage import Stage
 from .costs import covered
 from .loops import Code
-from .totals import combine, finish
+from .totals import add_term, finish
 from .values import Point, every_second
 
 _MAX_TERMS = 16
@@ -88,6 +88,6 @@ def emit_windows(code: Code, stage: Stage, axis: Atom, lanes: int, cycles: float
                     halved or reduction.term
                 )
                 so_far = code.load(sums, slot, type_, lanes)
-                code.store(combine(reduction.combiner, so_far, term), sums, slot)
+                code.store(add_term(reduction, so_far, term), sums, slot)
         totals = [code.load(sums, slot, type_, lanes) for slot in slots]
         finish(code, stage, position, axis, every_second(totals) if halved else totals[0])

@@ -177,8 +177,9 @@ class _Reader:
         _require(update.operands.count(stage.target) == 1)
         init = graph.substituter(dict.fromkeys(axes, Linear()))(init)
         if axes:
-            term = update.operands[update.operands[0] is stage.target]
-            value, reduction = graph.total(update.type), Reduction(axes, update.kind, init, term)
+            is_term_first = update.operands[0] is not stage.target
+            term, value = update.operands[not is_term_first], graph.total(update.type)
+            reduction = Reduction(axes, update.kind, init, term, is_term_first)
         else:
             operands = [init if side is stage.target else side for side in update.operands]
             value, reduction = graph.rebuild(update, operands, Linear()), None

@@ -33,6 +33,8 @@ class Reduction:
     combiner: str
     init: Node
     term: Node
+    is_term_first: bool = False
+    """`max(term, total)` skips a term that is NaN, and `max(total, term)` does not."""
     may_run_empty: bool = False
     """Whether the stage may store although the reduction has no terms. A block does not."""
 
