@@ -111,6 +111,18 @@ def _start(module: ir.Module, options: Options, key: str | None) -> Callable[[],
     return finish
 
 
+def _submit(pool: ThreadPoolExecutor, finish: Callable[[], Part]) -> Future[Part]:
+    try:
+        return pool.submit(finish)
+    except RuntimeError as error:
+        # Once the main thread has ended, no pool takes work from those that go on.
+        if "interpreter shutdown" not in str(error):
+            raise
+    job: Future[Part] = Future()
+    job.set_result(finish())
+    return job
+
+
 def compile_module(
     module: ir.Module, options: Options, progress: Progress | None = None
 ) -> list[Part]:
@@ -129,7 +141,7 @@ def compile_module(
                 results.append(Part.unpack(packed))
             else:
                 idle_workers.acquire()
-                results.append(job := pool.submit(_start(piece, options, key)))
+                results.append(job := _submit(pool, _start(piece, options, key)))
                 job.add_done_callback(lambda _: idle_workers.release())
             if progress:
                 progress(number, len(modules))

@@ -1,5 +1,6 @@
 """Compiled code as a runtime module in this process."""
 
+import ctypes
 import re
 import sys
 import tempfile
@@ -13,10 +14,22 @@ from ..passes.errors import Error
 from . import toolchain
 from .code import Code, FilePath
 
+_POOL_OWNER = ctypes.c_int32()
+"""The process that first used TVM's thread pool. See `passes/llvm/runtime/threads.mlir`."""
+
+
+@cache
+def _share_pool_owner() -> None:
+    import tvm_ffi
+
+    register = tvm_ffi.LIB.TVMFFIEnvModRegisterContextSymbol
+    register(b"__tirbridge_pool_owner", ctypes.byref(_POOL_OWNER))
+
 
 def load_library(library: bytes) -> Any:
     import tvm_ffi
 
+    _share_pool_owner()
     if b"__TVMBackendParallelLaunch" in library:
         # Its thread pool is handed to a library when that is loaded, and not later.
         with suppress(ImportError):
@@ -44,6 +57,7 @@ def static_library(code: Code, names: Sequence[str] = ()) -> Any:
     """A TVM module that cannot run by itself, and that TVM links into what it exports."""
     import tvm
 
+    _share_pool_owner()
     with tempfile.TemporaryDirectory(prefix="tirbridge-") as folder:
         code.write(path := Path(folder, "kernels.o"))
         return tvm.runtime.load_static_library(str(path), list(names))

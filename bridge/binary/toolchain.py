@@ -17,7 +17,7 @@ from ..passes.errors import Error
 from .elf import undefined_symbols
 
 # These have a single version in the C library, so they bind correctly without naming one.
-_ALWAYS_LOADED = {b"aligned_alloc", b"free", b"memset", b"memmove"}
+_ALWAYS_LOADED = {b"aligned_alloc", b"free", b"getpid", b"memset", b"memmove"}
 _BAD_TARGET = (
     "is not a recognized processor",
     "is not a recognized feature",

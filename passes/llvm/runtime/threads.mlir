@@ -8,6 +8,16 @@
 
 llvm.mlir.global weak @__TVMBackendParallelLaunch(0 : i64) : i64
 
+// Where the process that first used the pool is noted. A forked child inherits the pool without
+// its threads, and would wait for them forever. If tirbridge is imported, the loader points all
+// libraries to one note.
+llvm.mlir.global internal @tirbridge.own_pool_owner(0 : i32) {alignment = 4} : i32
+llvm.mlir.global weak @__tirbridge_pool_owner() : !llvm.ptr {
+  %own = llvm.mlir.addressof @tirbridge.own_pool_owner : !llvm.ptr
+  llvm.return %own : !llvm.ptr
+}
+
+llvm.func @getpid() -> i32
 llvm.func @TVMFFIErrorMoveFromRaised(!llvm.ptr)
 llvm.func @TVMFFIErrorSetRaised(!llvm.ptr)
 llvm.func @TVMFFIObjectDecRef(!llvm.ptr) -> i32
@@ -59,7 +69,17 @@ llvm.func internal @tirbridge.parallel_for(%entry: !llvm.ptr, %count: i64, %clos
   %has_pool = llvm.icmp "ne" %launch, %null : !llvm.ptr
   %has_work = llvm.icmp "sgt" %count, %one : i64
   %is_parallel = llvm.and %has_pool, %has_work : i1
-  llvm.cond_br %is_parallel, ^parallel, ^serial
+  llvm.cond_br %is_parallel, ^claim, ^serial
+^claim:
+  %process = llvm.call @getpid() : () -> i32
+  %owner_slot = llvm.mlir.addressof @__tirbridge_pool_owner : !llvm.ptr
+  %note = llvm.load %owner_slot : !llvm.ptr -> !llvm.ptr
+  %exchange = llvm.cmpxchg %note, %zero, %process monotonic monotonic : !llvm.ptr, i32
+  %owner = llvm.extractvalue %exchange[0] : !llvm.struct<(i32, i1)>
+  %is_first = llvm.extractvalue %exchange[1] : !llvm.struct<(i32, i1)>
+  %was_ours = llvm.icmp "eq" %owner, %process : i32
+  %is_ours = llvm.or %is_first, %was_ours : i1
+  llvm.cond_br %is_ours, ^parallel, ^serial
 ^serial:
   // Inlined, the loop would be compiled twice.
   %status = llvm.call %entry(%first, %count, %closure) {no_inline} : !llvm.ptr, (i64, i64, !llvm.ptr) -> i32
