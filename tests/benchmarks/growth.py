@@ -47,7 +47,7 @@ def cost(text):
     start, peak = cpu_seconds() - time.thread_time(), 0
     with ThreadPoolExecutor(1) as pool:
         job = pool.submit(tirbridge.compile, text)
-        while wait([job], timeout=0.05).not_done:
+        while wait([job], timeout=0.25).not_done:
             peak = max(peak, resident_mib())
     job.result()
     return cpu_seconds() - time.thread_time() - start, max(peak, resident_mib())
