@@ -16,7 +16,7 @@ from .dialect import native, tir
 from .dialect.native import Op
 from .passes import pipelines
 from .passes.conversion import custom
-from .passes.conversion.lowering import stock_type
+from .passes.conversion.stock import stock_type
 from .passes.conversion.symbols import Symbols
 from .passes.core import build, types
 from .passes.core.manager import (

@@ -7,9 +7,10 @@ from ...dialect.native import Op
 from ..core import build, query, types
 from .arithmetic import splat
 from .buffers import require_flat
-from .lowering import Lowering, arith, branch, compare, from_lanes, lanes_of, rule, stock_type, zero
+from .lowering import Lowering, rule
 from .memory import MemRef, storage_type
 from .rebased import Rebased
+from .stock import arith, branch, compare, from_lanes, lanes_of, stock_type, zero
 
 
 def _element_lanes(op: Op) -> int:

@@ -18,8 +18,9 @@ from ..core.registry import module_pass
 from ..core.rewriting import rewrite
 from ..lowering.flatten import flatten_buffer, is_flat
 from .buffers import allocate_shaped, require_flat
-from .lowering import Lowering, compare, registered_rule, stock_type
+from .lowering import Lowering, registered_rule
 from .memory import MemRef, storage_type
+from .stock import compare, stock_type
 
 _DIVISIONS = {"floordiv": "floordiv", "floormod": "mod"}
 _OPAQUE = (tir.CallOp, tir.CallExternOp, tir.IntrinsicOp, tir.AssertOp, tir.WhileOp)

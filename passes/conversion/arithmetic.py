@@ -8,8 +8,8 @@ from ...dialect import tir
 from ...dialect.native import Op
 from ..core import build, query, types
 from ..errors import error_at
-from .lowering import (
-    Lowering,
+from .lowering import Lowering, rule
+from .stock import (
     arith,
     branch,
     compare,
@@ -17,7 +17,6 @@ from .lowering import (
     from_lanes,
     lanes_of,
     pointer_type,
-    rule,
     select,
     stock_type,
 )

@@ -8,8 +8,9 @@ from ...dialect import tir
 from ...dialect.native import Op
 from ..core import build, query, types
 from ..errors import error_at
-from .lowering import Lowering, arith, compare, rule
+from .lowering import Lowering, rule
 from .memory import MemRef, RawMemory, offset_pointer, storage_type
+from .stock import arith, compare
 
 _MAX_STACK_BUFFER_BYTES = 64 << 10
 _MAX_FRAME_BYTES = 512 << 10

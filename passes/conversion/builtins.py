@@ -8,7 +8,8 @@ from ...dialect.native import Op
 from ..core import build, query, types
 from ..errors import error_at
 from .arithmetic import bitcast, convert_number, require_fixed_lanes, splat
-from .lowering import Lowering, arith, compare, constant, from_lanes, lanes_of, pointer_type, rule
+from .lowering import Lowering, rule
+from .stock import arith, compare, constant, from_lanes, lanes_of, pointer_type
 from .structs import check_signature
 
 _ATOMIC_ADD, _ATOMIC_FLOAT_ADD, _MONOTONIC = 1, 11, 2

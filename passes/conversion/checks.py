@@ -4,7 +4,8 @@ from ...dialect.native import Op
 from ..core import query
 from ..core.target import target_of
 from ..lowering.bound_checks import CHECK
-from .lowering import Lowering, arith, branch, require, rule
+from .lowering import Lowering, rule
+from .stock import arith, branch, require
 from .structs import check_signature
 
 

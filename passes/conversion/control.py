@@ -10,17 +10,8 @@ from ..core import build, query, types
 from ..core.attributes import FINAL, annotation
 from ..errors import error_at
 from .arithmetic import convert_number
-from .lowering import (
-    Lowering,
-    arith,
-    branch,
-    constant,
-    index_constant,
-    require,
-    rule,
-    stock_type,
-    zero,
-)
+from .lowering import Lowering, rule
+from .stock import arith, branch, constant, index_constant, require, stock_type, zero
 
 _KEEP_ROLLED = "#llvm.loop_annotation<unroll = <disable = true>>"
 

@@ -18,8 +18,9 @@ from .call_errors import spell_signature
 from .control import returned_values
 from .custom import erase_lowerings
 from .gpu.host import Devices
-from .lowering import Lowering, stock_type
+from .lowering import Lowering
 from .signatures import describe_parameter
+from .stock import stock_type
 from .symbols import Symbols
 from .tiles import TILE_RULES
 

@@ -10,7 +10,8 @@ from ..core.intrinsics import LLVM_CALLS
 from ..core.target import target_of
 from ..errors import error_at
 from .arithmetic import bitcast
-from .lowering import Lowering, rule, stock_type
+from .lowering import Lowering, rule
+from .stock import stock_type
 
 _VNNI = re.compile(r"llvm\.x86\.avx\w*\.vpdp(?P<element>[bw])[su]{2}ds?\.\d+")
 

@@ -10,17 +10,8 @@ from ..core import build, types
 from ..core.target import target_of
 from ..errors import error_at
 from .arithmetic import convert_number
-from .lowering import (
-    Lowering,
-    arith,
-    compare,
-    constant,
-    from_lanes,
-    lanes_of,
-    rule,
-    select,
-    stock_type,
-)
+from .lowering import Lowering, rule
+from .stock import arith, compare, constant, from_lanes, lanes_of, select, stock_type
 
 _SAME_NAME = (
     "acos acosh asin asinh atan atanh ceil cos cosh erf exp exp2 floor log log10 log2 rsqrt sin "

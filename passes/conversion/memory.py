@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from mlir import ir
 
 from ..core import build, types
-from .lowering import pointer_type, stock_type
+from .stock import pointer_type, stock_type
 
 
 def storage_type(type_: ir.Type) -> ir.Type:

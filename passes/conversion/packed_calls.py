@@ -8,18 +8,8 @@ from ..core import build, query, types
 from ..core.ffi import ANY_SIZE, ANY_VALUE, Field, TypeIndex
 from ..errors import error_at
 from .arithmetic import convert_number
-from .lowering import (
-    Lowering,
-    branch,
-    compare,
-    constant,
-    pointer_type,
-    require,
-    rule,
-    select,
-    stock_type,
-    zero,
-)
+from .lowering import Lowering, rule
+from .stock import branch, compare, constant, pointer_type, require, select, stock_type, zero
 from .structs import at, check_signature, stack_bytes
 
 _TRACE = "tirx.tvm_call_trace_packed_lowered"

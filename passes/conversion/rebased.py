@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from mlir import ir
 
 from ..core import build
-from .lowering import arith, index_constant
 from .memory import Memory, MemRef
+from .stock import arith, index_constant
 
 
 @dataclass

@@ -15,9 +15,10 @@ from ..core.attributes import annotation
 from ..errors import error_at
 from .buffers import scalar_storage
 from .call_errors import argument_error, spell_extent, spell_signature
-from .lowering import Lowering, arith, compare, index_constant, require, rule, stock_type
+from .lowering import Lowering, rule
 from .memory import MemRef, layout_of
 from .rebased import rebase
+from .stock import arith, compare, index_constant, require, stock_type
 
 _DYNAMIC = ir.ShapedType.get_dynamic_size()
 

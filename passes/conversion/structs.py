@@ -7,8 +7,9 @@ from ..core import build, query, types
 from ..core.ffi import ANY_SIZE, ANY_VALUE, Field, TensorField
 from ..errors import error_at
 from .arithmetic import convert_number
-from .lowering import Lowering, arith, constant, pointer_type, rule, stock_type
+from .lowering import Lowering, rule
 from .memory import offset_pointer
+from .stock import arith, constant, pointer_type, stock_type
 
 _TENSOR_SIZE = 48
 _ELEMENT_SIZES = {"shape": 8, "tvm_ffi_any": ANY_SIZE, "array": _TENSOR_SIZE}

@@ -19,8 +19,9 @@ from ..analysis.indices import Indices
 from ..analysis.linear import Linear
 from ..core import build, query, types
 from ..core.attributes import TILE, annotation
-from .lowering import Lowering, arith, index_constant, registered_rule
+from .lowering import Lowering, registered_rule
 from .memory import MemRef
+from .stock import arith, index_constant
 
 TILE_FUNCTION = "tir.tile"
 """Marks a function that holds one tile. Its value is the number of lanes in a register."""

@@ -7,7 +7,7 @@ from mlir.rewrite import PatternRewriter
 
 from ...dialect.native import Op
 from ..conversion.arithmetic import convert_number
-from ..conversion.lowering import arith, lanes_of, pointer_type
+from ..conversion.stock import arith, lanes_of, pointer_type
 from ..conversion.symbols import llvm_call
 from ..core import build, types
 from ..core.rewriting import NO_MATCH, Patterns, erase, replace

@@ -6,8 +6,8 @@ from typing import Any
 from mlir import ir
 
 from ...dialect.native import Op
-from ..conversion.lowering import arith, constant, pointer_type
 from ..conversion.memory import layout_of
+from ..conversion.stock import arith, constant, pointer_type
 from ..conversion.symbols import Symbols
 from ..core import build, types
 from ..errors import describe_position

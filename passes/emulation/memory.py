@@ -9,7 +9,7 @@ from mlir.rewrite import PatternRewriter
 from ...dialect import native
 from ...dialect.native import Op
 from ..conversion.gpu.alignment import WIDEST_ACCESS
-from ..conversion.lowering import arith, branch, compare, index_constant, pointer_type
+from ..conversion.stock import arith, branch, compare, index_constant, pointer_type
 from ..core import attributes, build, types
 from ..core.rewriting import REWRITTEN, Patterns, replace, rewrite
 from ..errors import error_at

@@ -8,7 +8,7 @@ from mlir.rewrite import PatternRewriter
 from ...dialect.native import Op
 from ..conversion.arithmetic import bitcast
 from ..conversion.gpu.architectures import WARP_SIZE
-from ..conversion.lowering import arith, compare, constant, from_lanes, lanes_of, select
+from ..conversion.stock import arith, compare, constant, from_lanes, lanes_of, select
 from ..core import build, types
 from ..core.rewriting import NO_MATCH, Patterns, erase, replace
 from ..llvm.descriptors import i64

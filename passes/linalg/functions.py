@@ -9,7 +9,7 @@ from ...dialect import tir
 from ...dialect.native import Op
 from ..analysis.indices import Indices
 from ..conversion.custom import erase_lowerings
-from ..conversion.lowering import index_constant, stock_type
+from ..conversion.stock import index_constant, stock_type
 from ..core import build, query, types
 from ..core.attributes import encode
 from ..core.registry import module_pass

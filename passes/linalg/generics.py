@@ -9,7 +9,7 @@ from mlir import ir
 from ...dialect import native, tir
 from ...dialect.native import Op
 from ..analysis.aliases import root_of
-from ..conversion.lowering import arith, compare
+from ..conversion.stock import arith, compare
 from ..core import build, query
 from . import named, tensors
 from .named import Structured

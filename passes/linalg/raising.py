@@ -15,7 +15,8 @@ from ...dialect.native import Op
 from ..analysis.aliases import root_of
 from ..conversion.arithmetic import convert_number
 from ..conversion.custom import find_lowering
-from ..conversion.lowering import Lowering, arith, branch, constant, registered_rule
+from ..conversion.lowering import Lowering, registered_rule
+from ..conversion.stock import arith, branch, constant
 from ..conversion.symbols import Symbols
 from ..core import build, query, types
 from ..errors import Error, error_at

@@ -13,7 +13,7 @@ from ..analysis import layouts
 from ..analysis.aliases import root_of
 from ..analysis.indices import Indices
 from ..analysis.linear import Atom, Linear
-from ..conversion.lowering import arith, index_constant, stock_type
+from ..conversion.stock import arith, index_constant, stock_type
 from ..core import build, query, types
 from .raising import Raising, refusal
 

@@ -10,8 +10,8 @@ from mlir.dialects import cf
 from ...dialect import native
 from ..conversion.arithmetic import convert_number
 from ..conversion.call_errors import argument_error
-from ..conversion.lowering import arith, compare, pointer_type, select
 from ..conversion.memory import offset_pointer
+from ..conversion.stock import arith, compare, pointer_type, select
 from ..conversion.structs import at
 from ..conversion.symbols import Symbols
 from ..core import build, ffi, types

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from mlir import ir
 
-from ..conversion.lowering import arith, constant
+from ..conversion.stock import arith, constant
 from ..core import build, types
 
 

@@ -9,7 +9,7 @@ from mlir.rewrite import PatternRewriter
 
 from ...dialect import native
 from ...dialect.native import Op
-from ..conversion.lowering import arith, branch, compare, constant, require
+from ..conversion.stock import arith, branch, compare, constant, require
 from ..conversion.symbols import Symbols
 from ..core import attributes, build, query, types
 from ..core.registry import module_pass

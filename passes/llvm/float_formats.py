@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mlir import ir
 
-from ..conversion.lowering import arith, compare, constant, select
+from ..conversion.stock import arith, compare, constant, select
 from ..core import build, types
 
 _WIDE = {32: (23, 127), 64: (52, 1023)}

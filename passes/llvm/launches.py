@@ -15,8 +15,8 @@ from mlir.rewrite import PatternRewriter
 
 from ...dialect import native
 from ...dialect.native import Op
-from ..conversion.lowering import arith, compare, pointer_type, require
 from ..conversion.memory import MemRef, layout_of, offset_pointer
+from ..conversion.stock import arith, compare, pointer_type, require
 from ..conversion.symbols import Symbols
 from ..core import attributes, build, ffi, query, types
 from ..core.registry import module_pass

@@ -8,7 +8,7 @@ from mlir import ir
 from ...dialect import native
 from ...dialect.native import Op
 from ..conversion.arithmetic import convert_number
-from ..conversion.lowering import compare, pointer_type, select, zero
+from ..conversion.stock import compare, pointer_type, select, zero
 from ..conversion.structs import at
 from ..conversion.symbols import Symbols
 from ..core import attributes, build, ffi, query, types

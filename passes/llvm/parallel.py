@@ -13,7 +13,7 @@ from mlir.rewrite import PatternRewriter
 
 from ...dialect import native
 from ...dialect.native import Op
-from ..conversion.lowering import arith, compare, index_constant, pointer_type, require
+from ..conversion.stock import arith, compare, index_constant, pointer_type, require
 from ..conversion.symbols import Symbols
 from ..core import build, query, types
 from ..core.registry import module_pass

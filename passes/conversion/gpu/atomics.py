@@ -6,7 +6,7 @@ from ....dialect.native import Op
 from ...core import build, types
 from ...errors import error_at
 from ..arithmetic import bitcast, convert_number
-from ..lowering import stock_type
+from ..stock import stock_type
 from .lowering import DeviceLowering, device_rule, extern_rule
 
 _MONOTONIC, _SEQUENTIAL = 2, 7

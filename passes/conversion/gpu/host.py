@@ -15,17 +15,9 @@ from ...errors import error_at
 from ...gpu.kernels import DYNAMIC_SHARED_BYTES
 from .. import accesses
 from ..control import adapt
-from ..lowering import (
-    Lowering,
-    arith,
-    branch,
-    compare,
-    index_constant,
-    registered_rule,
-    require,
-    stock_type,
-)
+from ..lowering import Lowering, registered_rule
 from ..memory import MemRef
+from ..stock import arith, branch, compare, index_constant, require, stock_type
 from ..symbols import Symbols
 from . import views
 from .alignment import alignment_of, is_workspace

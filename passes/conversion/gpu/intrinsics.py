@@ -9,7 +9,8 @@ from ....dialect.native import Op
 from ...core import build, query, types
 from ...errors import error_at
 from ..arithmetic import bitcast, convert_number
-from ..lowering import arith, compare, registered_rule, require, select, stock_type
+from ..lowering import registered_rule
+from ..stock import arith, compare, require, select, stock_type
 from .lowering import EXTERN_RULES, DeviceLowering, device_rule, extern_rule
 
 _UNARY = "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 floor log "

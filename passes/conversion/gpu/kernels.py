@@ -17,7 +17,7 @@ from ...core.target import target_of
 from ...errors import error_at
 from ...gpu.kernels import LAUNCH_PARAMETERS
 from ..control import call_function, returned_values
-from ..lowering import stock_type
+from ..stock import stock_type
 from ..symbols import Symbols
 from .architectures import MAX_EXTENTS, MAX_THREADS, Architecture
 from .lowering import DeviceLowering, device_rule

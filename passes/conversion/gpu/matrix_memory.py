@@ -9,8 +9,8 @@ from ...analysis import aliases
 from ...core import build, query, types
 from ...errors import error_at
 from ..buffers import scalar_storage
-from ..lowering import arith, index_constant
 from ..memory import MemRef
+from ..stock import arith, index_constant
 from . import views
 from .architectures import WARP_SIZE
 from .lowering import DeviceLowering

@@ -13,8 +13,8 @@ from ...core import attributes, build, query, types
 from ...errors import error_at
 from .. import accesses
 from ..buffers import require_flat, scalar_storage
-from ..lowering import index_constant
 from ..memory import RawMemory, storage_type
+from ..stock import index_constant
 from . import views
 from .alignment import WIDEST_ACCESS, alignment_of, mark_alignment, step_alignment
 from .architectures import MAX_LOCAL_BYTES, MAX_STATIC_SHARED_BYTES

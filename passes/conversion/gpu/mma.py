@@ -12,8 +12,8 @@ from ...errors import error_at
 from ...gpu import tensor_core_calls as calls
 from ...gpu.kernels import memory_of
 from ..arithmetic import bitcast
-from ..lowering import arith, from_lanes, index_constant, lanes_of
 from ..memory import Memory, RawMemory, offset_pointer, storage_type
+from ..stock import arith, from_lanes, index_constant, lanes_of
 from .architectures import WARP_SIZE
 from .lowering import DeviceLowering, device_rule
 from .matrix_memory import element_at, has_memref, require_warps

@@ -14,7 +14,7 @@ from mlir import ir
 from ....dialect import native
 from ....dialect.native import Op
 from ...core import build, query
-from ..lowering import branch, compare
+from ..stock import branch, compare
 
 _PLACEHOLDER = "builtin.unrealized_conversion_cast"
 

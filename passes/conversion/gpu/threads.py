@@ -10,15 +10,7 @@ from ...core import build, query, types
 from ...errors import error_at
 from ...gpu.kernels import is_kernel_function
 from ..arithmetic import bitcast, convert_number
-from ..lowering import (
-    arith,
-    compare,
-    constant,
-    from_lanes,
-    lanes_of,
-    select,
-    stock_type,
-)
+from ..stock import arith, compare, constant, from_lanes, lanes_of, select, stock_type
 from ..structs import check_signature
 from .architectures import MAX_EXTENTS, WARP_SIZE
 from .intrinsics import arguments_as, as_result

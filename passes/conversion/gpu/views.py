@@ -12,8 +12,9 @@ from ....dialect.native import Op
 from ...analysis import aliases
 from ...core import build, query, types
 from ..buffers import scalar_storage
-from ..lowering import Lowering, arith, index_constant
+from ..lowering import Lowering
 from ..memory import Memory, MemRef, RawMemory, offset_pointer
+from ..stock import arith, index_constant
 
 DYNAMIC = ir.ShapedType.get_dynamic_size()
 

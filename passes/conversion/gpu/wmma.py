@@ -16,8 +16,8 @@ from ...core import build, query, types
 from ...errors import error_at
 from ...gpu import tensor_core_calls as calls
 from ..arithmetic import convert_number
-from ..lowering import pointer_type, stock_type
 from ..memory import RawMemory
+from ..stock import pointer_type, stock_type
 from .lowering import DeviceLowering, allocator, device_rule
 from .matrix_memory import has_memref, require_warps
 from .registers import Registers

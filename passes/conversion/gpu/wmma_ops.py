@@ -10,7 +10,7 @@ from mlir import ir
 
 from ...core import build, types
 from ..arithmetic import convert_number, splat
-from ..lowering import stock_type
+from ..stock import stock_type
 from .lowering import DeviceLowering
 from .matrix_memory import element_at
 
