@@ -212,6 +212,15 @@ class Indices:
         exact = rest == 0 or (is_nonnegative(self, rest) and is_nonnegative(self, rhs - rest - 1))
         return (quotient, rest) if exact else None
 
+    def _is_quotient_below(self, form: Linear, limit: Linear) -> bool:
+        """Whether `form` is `x // d` with `0 <= x < limit * d`, as in a reshape."""
+        atom = form.as_atom
+        if not atom or atom.kind != "floordiv" or atom.operands[1].bounds[0] < 0:
+            return False
+        dividend, scaled = atom.operands[0], self.multiply(limit, atom.operands[1])
+        is_below = is_nonnegative(self, dividend) and is_nonnegative(self, scaled - dividend - 1)
+        return is_below or self._is_quotient_below(dividend, scaled)
+
     def floordiv(self, lhs: Linear, rhs: Linear) -> Linear:
         if (divisor := rhs.as_constant) is None or divisor <= 0:
             if parts := self._divide_symbolically(lhs, rhs):
@@ -239,6 +248,8 @@ class Indices:
         if (divisor := rhs.as_constant) is None or divisor <= 0:
             if parts := self._divide_symbolically(lhs, rhs):
                 return parts[1]
+            if self._is_quotient_below(lhs, rhs):
+                return lhs
             low, high = rhs.bounds
             return self._atom(
                 "floormod", lhs, rhs, (0, max(high - 1, 0)) if low >= 0 else UNBOUNDED
@@ -269,15 +280,21 @@ class Indices:
         return self._atom("max", lhs, rhs, _combine(max, lhs, rhs))
 
     def recombine(self, form: Linear) -> Linear:
-        """Turn `x // n * n + x % n` back into `x`."""
+        """Turn `x // n * n + x % n` back into `x`, whatever it is multiplied by."""
         if len(form.terms) < 2:
             return form
         for atom, factor in form.terms.items():
-            if atom.kind == "floormod":
-                dividend, divisor = atom.operands
-                whole = self.multiply(self.floordiv(dividend, divisor), divisor) * factor
+            parts = factors_of(atom) if atom.kind in ("floormod", "mul") else []
+            for place, part in enumerate(parts):
+                if not (remainder := part.as_atom) or remainder.kind != "floormod":
+                    continue
+                dividend, divisor = remainder.operands
+                stride = self._monomial(parts[:place] + parts[place + 1 :]) * factor
+                whole = self.multiply(self.floordiv(dividend, divisor), divisor)
+                whole = self.multiply(whole, stride)
                 if all(form.terms.get(term) == scale for term, scale in whole.terms.items()):
-                    return self.recombine(form - whole + (dividend - Linear.of(atom)) * factor)
+                    rest = form - whole - Linear.of(atom) * factor
+                    return self.recombine(rest + self.multiply(dividend, stride))
         return form
 
     def substitute(self, form: Linear, replacements: Mapping[Atom, Linear]) -> Linear:

@@ -165,6 +165,16 @@ def test_other_processors_get_their_own_vectors(triple, cpu, instruction):
     assert len(re.findall(instruction, assembly)) >= 12
 
 
+def test_symbolic_reshape_divides_nothing(build):
+    a, b, c = (te.var(name, "int64") for name in "abc")
+    x = te.placeholder((a, b, c), "int32")
+    function = te.create_prim_func([x, topi.reshape(x, (c, a * b))])
+    assert "tir.floormod" not in str(tirbridge.lower(function, target="llvm", to="lowered"))
+    given, actual = np.arange(105, dtype="int32").reshape(3, 5, 7), np.zeros((7, 15), "int32")
+    build(function)(given, actual)
+    np.testing.assert_array_equal(actual, given.reshape(7, 15))
+
+
 def test_inlining_does_not_copy_a_chain_into_each_reader():
     chain = source = te.placeholder((16, 33))
     for _ in range(6):
