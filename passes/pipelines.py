@@ -98,6 +98,7 @@ def to_llvm(target: Target, optimize: bool) -> list[str]:
         *([] if target.is_cpu else device_passes(target.get("arch"))),
         "lower-affine",
         "tir-lower-heap-memory",
+        *(["tir-outline-long-functions"] if target.is_cpu else []),
         "tir-outline-parallel-loops",
         "tir-lower-failures",
         "tir-make-packed-api",

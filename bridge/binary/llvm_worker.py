@@ -10,7 +10,7 @@ import marshal
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
 from functools import lru_cache
 
@@ -19,10 +19,7 @@ _BACKEND_PARTS = ("TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser")
 _FILE_TYPES = {"asm": 0, "obj": 1}
 _AGGRESSIVE, _POSITION_INDEPENDENT, _DEFAULT_CODE_MODEL, _RETURN_STATUS = 3, 2, 0, 2
 # The instruction scheduler's time explodes with the accesses it tracks in one unrolled block.
-_OPTIONS = (b"-dag-maps-huge-region=200",)
-# Even so it is quadratic, so a module with a longer block than this goes without it. Counting
-# takes time, and is left out for little code.
-_MAX_SCHEDULED_BLOCK, _LITTLE_CODE = 4000, 1 << 16
+_OPTIONS = (b"llvm", b"-dag-maps-huge-region=200")
 
 
 class _Handle(c_void_p):
@@ -33,10 +30,7 @@ class Compiler:
     def __init__(self, library: str) -> None:
         self._library = ctypes.CDLL(library)
         self._machine = lru_cache(maxsize=4)(self._new_machine)
-        self._set_options(*_OPTIONS)
-
-    def _set_options(self, *words: bytes) -> None:
-        options = (c_char_p * (len(words) + 1))(b"llvm", *words)
+        options = (c_char_p * len(_OPTIONS))(*_OPTIONS)
         self._call("ParseCommandLineOptions", len(options), options, None)
 
     def _function(self, name: str, result: type) -> Callable[..., object]:
@@ -89,19 +83,6 @@ class Compiler:
             sys.exit(ctypes.string_at(self._call("GetErrorMessage", error)).decode())
         self._call("DisposePassBuilderOptions", options)
 
-    def _each(self, kind: str, owner: _Handle) -> Iterator[_Handle]:
-        item = self._call(f"GetFirst{kind}", owner)
-        while item:
-            yield item
-            item = self._call(f"GetNext{kind}", item)
-
-    def _has_huge_block(self, module: _Handle) -> bool:
-        return any(
-            sum(1 for _ in self._each("Instruction", block)) > _MAX_SCHEDULED_BLOCK
-            for function in self._each("Function", module)
-            for block in self._each("BasicBlock", function)
-        )
-
     def _emit(self, module: _Handle, machine: _Handle, form: str) -> bytes:
         if form == "ll":
             return self._text("PrintModuleToString", module)
@@ -122,11 +103,7 @@ class Compiler:
         context = self._call("ContextCreate")  # which owns the module
         module = self._parse(context, code, machine)
         self._optimize(module, machine)
-        if is_huge := len(code) > _LITTLE_CODE and self._has_huge_block(module):
-            self._set_options(b"-enable-misched=false")
         content = self._emit(module, machine, form)
-        if is_huge:
-            self._set_options(b"-enable-misched=true")
         self._call("ContextDispose", context)
         return content
 

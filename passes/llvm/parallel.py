@@ -19,29 +19,8 @@ from ..core import build, query, types
 from ..core.registry import module_pass
 from ..core.rewriting import NO_MATCH, erase, rewrite
 from .descriptors import as_type, i64, llvm_type, struct_type
-from .functions import call, defined_functions, entry_block, new_function, value_attributes
-
-_VIEWS = ("memref.reinterpret_cast", "memref.subview", "memref.cast")
-_FRESH = ("memref.alloca", "memref.alloc", "builtin.unrealized_conversion_cast")
-
-
-def _root(memref: ir.Value) -> ir.Value:
-    while not isinstance(memref.owner, ir.Block) and memref.owner.operation.name in _VIEWS:
-        memref = memref.owner.operands[0]
-    return memref
-
-
-def _is_exclusive(value: ir.Value, captured: Sequence[ir.Value], function: Op) -> bool:
-    """Whether the task reaches this memory through `value` alone."""
-    if not isinstance(value.type, ir.MemRefType) or any(x.type == pointer_type() for x in captured):
-        return False
-    root = _root(value)
-    if sum(_root(other) == root for other in captured) > 1:
-        return False
-    if not isinstance(root.owner, ir.Block):
-        return root.owner.operation.name in _FRESH
-    is_argument = root.owner == entry_block(function)
-    return is_argument and "llvm.noalias" in value_attributes(function)[query.position(root)]
+from .functions import call, defined_functions, entry_block, new_function
+from .outlining import is_constant, promises
 
 
 def _field(closure: ir.Value, layout: ir.Type, position: int) -> ir.Value:
@@ -54,23 +33,17 @@ def _field(closure: ir.Value, layout: ir.Type, position: int) -> ir.Value:
     )
 
 
-def _is_constant(value: ir.Value) -> bool:
-    return not isinstance(value.owner, ir.Block) and value.owner.operation.name == "arith.constant"
-
-
 def _make_task(loop: Op, function: Op, name: str) -> tuple[Op, list[ir.Value]]:
     """The function that runs a range of iteration numbers, and the values that it needs."""
     start, _, step = loop.operands
     used = list(dict.fromkeys([start, step, *native.captures(loop)]))
     constants, captured = (
-        [x for x in used if _is_constant(x)],
-        [x for x in used if not _is_constant(x)],
+        [x for x in used if is_constant(x)],
+        [x for x in used if not is_constant(x)],
     )
-    promises = [
-        {"llvm.noalias": None} if _is_exclusive(x, captured, function) else {} for x in captured
-    ]
+    described = [{}, {}, *promises(captured, function)]
     inputs = [start.type, start.type, *(value.type for value in captured)]
-    task = new_function(name, inputs, [], sym_visibility="private", arg_attrs=[{}, {}, *promises])
+    task = new_function(name, inputs, [], sym_visibility="private", arg_attrs=described)
     begin, end, *arguments = entry_block(task).arguments
     with ir.InsertionPoint(entry_block(task)):
         _, copies = native.clone([value.owner for value in constants], {}, constants)
@@ -90,7 +63,7 @@ def _hoist_allocations(body: ir.Block, entry: ir.Block) -> None:
     """Stack memory of a fixed size is taken once for all of a thread's iterations."""
     for op in list(body.operations):
         is_stack = op.operation.name in ("memref.alloca", "llvm.alloca")
-        if is_stack and all(map(_is_constant, op.operands)):
+        if is_stack and all(map(is_constant, op.operands)):
             op.move_before(entry.operations[0])
             with ir.InsertionPoint(op):
                 sizes = list(op.operands)
