@@ -1,5 +1,6 @@
 """Anything that the API takes as `source`, as an MLIR module that may be changed."""
 
+import atexit
 from codecs import BOM_UTF8
 from contextlib import suppress
 from typing import Any
@@ -18,6 +19,13 @@ _GIVEN = (ir.Module, ir.Operation, ir.OpView)
 
 class _OwnContext(ir.Context):  # type: ignore[misc]
     """One that tirbridge made, so each op in it began in an `ir.Module`."""
+
+
+@atexit.register
+def _leave_contexts() -> None:
+    """An interrupt can leave a `with` of MLIR's open, and the bindings then abort at exit."""
+    while (context := ir.Context.current) is not None:
+        context.__exit__(None, None, None)
 
 
 def new_context() -> ir.Context:

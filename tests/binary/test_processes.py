@@ -1,4 +1,4 @@
-"""Kernels and compilations in a forked child, and after the main thread has ended."""
+"""Kernels and compilations in a forked child, and as a process ends."""
 
 import os
 import subprocess
@@ -42,3 +42,14 @@ def test_a_forked_child_and_a_late_thread_compile_and_run_threaded_kernels():
         [sys.executable, "-c", PROGRAM], env=environment, capture_output=True, text=True
     )
     assert done.stdout.splitlines() == ["2 2", "2 2", "3 3", "4 4"], done.stderr
+
+
+def test_exit_with_a_context_that_an_interrupt_left_open():
+    program = """
+from mlir import ir
+from tirbridge import sources
+sources.new_context().__enter__()
+ir.Location.unknown().__enter__()
+ir.InsertionPoint(ir.Module.create().body).__enter__()
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
