@@ -73,7 +73,7 @@ class _Walk:
         numbers = [self.number(index) for index in indices]
         if any(not 0 <= i < self.number(n) for i, n in zip(numbers, buffer.shape, strict=True)):
             raise _UndefinedError(f"`{buffer.name}` is accessed at {numbers}")
-        owners = {"local": "", "shared": "blockIdx"}.get(buffer.scope(), "nothing")
+        owners = {"local": "", "shared": "blockIdx"}.get(buffer.scope().split(".")[0], "nothing")
         return buffer, *numbers, *(n for tag, n in self.threads if tag.startswith(owners))
 
     def run(self, node):

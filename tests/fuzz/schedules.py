@@ -16,7 +16,7 @@ class Scheduler:
         before = self.sch.copy()
         try:
             step(*args)
-        except (s_tir.ScheduleError, RuntimeError, ValueError):
+        except (s_tir.ScheduleError, RuntimeError, ValueError, IndexError):
             self.sch = before
             return False
         return True
@@ -36,6 +36,15 @@ class Scheduler:
     def factor(self):
         return self.draft.pick(FACTORS)
 
+    def align(self, block):
+        axis = len(self.sch.get(self.sch.get_sblock(block)).writes[0].region) - 2
+        self.sch.storage_align(block, 0, max(axis, 0), self.factor(), self.draft.number(0, 1))
+
+    def auto_unroll(self, block):
+        for loop in self.loops(block)[:1]:
+            self.sch.annotate(loop, "pragma_auto_unroll_max_step", self.draft.pick((4, 16)))
+            self.sch.annotate(loop, "pragma_unroll_explicit", self.draft.number(0, 1))
+
     def read_index(self, block):
         reads = self.sch.get(self.sch.get_sblock(block)).reads
         return self.draft.number(0, max(len(reads) - 1, 0))
@@ -44,9 +53,10 @@ class Scheduler:
 class CpuScheduler(Scheduler):
     def run(self):
         steps = [self.split, self.tile, self.fuse, self.reorder, self.decompose]
+        steps += [self.blockize, self.auto_unroll]
         if self.may_move:
             steps += [self.compute_at, self.compute_at, self.inline, self.cache_read]
-            steps += [self.cache_write, self.rfactor]
+            steps += [self.cache_write, self.rfactor, self.follow, self.align, self.transpose]
         for _ in range(self.draft.number(1, 6)):
             self.attempt(self.draft.pick(steps), self.draft.pick(self.blocks()))
         for block in self.blocks():
@@ -72,6 +82,19 @@ class CpuScheduler(Scheduler):
     def compute_at(self, block):
         for consumer in self.sch.get_consumers(block)[:1]:
             self.sch.compute_at(block, self.loop(consumer), self.draft.one_in(2))
+
+    def follow(self, block):
+        for producer in self.sch.get_producers(block)[:1]:
+            self.sch.reverse_compute_at(block, self.loop(producer), self.draft.one_in(2))
+
+    def blockize(self, block):
+        self.sch.blockize(self.loop(block))
+
+    def transpose(self, block):
+        """Store a temporary with its axes reversed."""
+        written = self.sch.get(self.sch.get_sblock(block)).writes[0].source
+        if any(written.name == buffer.name for buffer in self.draft.temporaries):
+            self.sch.transform_layout(block, ("write", 0), lambda *indices: list(indices[::-1]))
 
     def inline(self, block):
         self.sch.compute_inline(block)
@@ -119,6 +142,8 @@ class GpuScheduler(Scheduler):
                 continue
             if not (self.attempt(self.draft.pick(styles), block) or self.attempt(self.flat, block)):
                 return False
+            if self.draft.one_in(4):
+                self.attempt(self.auto_unroll, block)
         return True
 
     def _fused(self, block):
@@ -168,13 +193,19 @@ class GpuScheduler(Scheduler):
         if self.draft.one_in(2):
             # Further out, TVM would copy back a box of which this thread wrote only a part.
             self.sch.reverse_compute_at(self.sch.cache_write(block, 0, "local"), element)
-        producers = self.sch.get_producers(block)
+        producers, scope = self.sch.get_producers(block), self.draft.pick(("shared", "shared.dyn"))
         if producers and self.draft.one_in(2):
             copy = producers[0]
-            self.sch.set_scope(copy, 0, "shared")
+            self.sch.set_scope(copy, 0, scope)
         else:
-            copy = self.sch.cache_read(block, self.read_index(block), "shared")
+            copy = self.sch.cache_read(block, self.read_index(block), scope)
         axes = self.sch.get(copy).iter_vars
         self.sch.compute_at(copy, place, preserve_unit_loops=True)
         own = self.loops(copy)[-len(axes) :][: sum(a.iter_type == a.DataPar for a in axes)]
-        self.sch.bind(self.sch.split(self.sch.fuse(*own), [None, threads])[1], "threadIdx.x")
+        lanes = self.draft.pick((1, 2, 4)) if len(own) == len(axes) else 1
+        _, thread, lane = self.sch.split(self.sch.fuse(*own), [None, threads, lanes])
+        self.sch.bind(thread, "threadIdx.x")
+        if lanes > 1:
+            self.sch.vectorize(lane)
+        if len(own) > 1 and self.draft.one_in(2):
+            self.sch.storage_align(copy, 0, len(own) - 2, self.factor(), 1)

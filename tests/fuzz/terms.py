@@ -13,7 +13,7 @@ import numpy as np
 
 from . import rounding
 
-WRAPPING = ("int8", "uint8", "int16", "uint16", "uint32")
+WRAPPING = ("int8", "uint8", "int16", "uint16", "uint32", "uint64")
 EXACT_UP_TO = {"float16": 2**11, "float32": 2**24, "float64": 2**53, "int32": 2**30, "int64": 2**62}
 SMALL = 9
 _INFIX = {

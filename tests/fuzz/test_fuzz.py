@@ -54,7 +54,7 @@ def _without_last_term(x, coefficients, horner=math._horner):
 FAULTS = {
     "init_at_every_step": (blocks, "lower_init", _init_at_every_step, "blocks", "T.init"),
     "signs_ignored": (arithmetic, "_is_natural", lambda *_: True, "loops", r"% T.int32\(-"),
-    "no_barriers": (thread_sync, "insert_barriers", lambda kernel: None, "gpu", '"shared"'),
+    "no_barriers": (thread_sync, "insert_barriers", lambda kernel: None, "gpu", '"shared'),
     "last_element_skipped": (Code, "start_of", _stop_one_short, "operators", ""),
     "short_polynomial": (math, "_horner", _without_last_term, "operators", "log|exp|tanh|erf"),
 }
