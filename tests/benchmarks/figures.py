@@ -20,7 +20,7 @@ from .further import further_benchmarks
 
 TARGET = {"kind": "llvm", "mcpu": tvm.target.codegen.llvm_get_system_cpu()}
 COMPUTE_BOUND = ("matmul", "batch_matmul", "conv2d", "gelu", "conv_nchw", "matmul_symbolic")
-_BUDGET = 0.25
+_BUDGET = 0.6
 _CALLS = 1000
 
 
@@ -57,7 +57,7 @@ def _kernel(case):
     def build(compiler):
         kernels[compiler] = _build(compiler, module)
 
-    for compiler in [*builds] * 2:
+    for compiler in [*builds] * 4:
         builds[compiler].append(seconds(partial(build, compiler)))
     expected, actual = _arguments(case), _arguments(case)
     calls = [_bound(kernels[tvm], expected), _bound(kernels[tirbridge], actual)]

@@ -36,6 +36,9 @@ process. Neither is tuned. Results are compared before they are timed, calls alt
 side keeps its best time. PyTorch runs the same operation in eager mode, which allocates its
 result. Everything is on one thread unless it says otherwise. Means are geometric.
 
+A kernel's compile time is the best of four, so it leaves out what a process pays once: importing
+the passes, starting LLVM's worker, and making each shape of register tile.
+
 The kernels are defined in `tests/corpus/bench.py` and `tests/benchmarks/further.py`, and the
 models in `tests/benchmarks/models.py`. [The optimizer](optimizer.md) says where the gains come
 from, and which kernels get none.
