@@ -7,11 +7,15 @@ from ..core.registry import module_pass
 from .codegen.contractions import emit_contraction
 from .codegen.costs import full_lanes
 from .codegen.loops import Code
-from .codegen.reductions import plan_reduction
+from .codegen.reductions import is_short_across_rows, plan_reduction
 from .codegen.tiling import choose_tiling
+from .stages.expressions import volume
 from .stages.fusion import fuse_epilogue
 from .stages.runs import Run, transform_runs
 from .stages.stage import Stage, flatten, merge_axes
+
+_MIN_DENSE_TERMS = 8
+"""With fewer, a tile takes longer to store than to sum, and only a transposed factor repays it."""
 
 
 def _may_contract(block: Op) -> bool:
@@ -34,6 +38,11 @@ def _sums_products(function: Op) -> bool:
 
 def _gains_from_tiles(run: Run, flat: Stage) -> bool:
     if (tiling := choose_tiling(run.graph, run.machine, flat)) is None:
+        return False
+    assert flat.reduction
+    is_dense = all(run.graph.stride(node.form, flat.axes[-1]) in (0, 1) for node in flat.inputs)
+    is_shallow = is_dense and volume(flat.reduction.axes) < _MIN_DENSE_TERMS
+    if is_shallow or is_short_across_rows(run.graph, flat):
         return False
     # With very few columns the vectors are nearly empty, and full ones along the sum may win.
     if tiling.lanes * 2 >= full_lanes(run.machine, [flat.value]):

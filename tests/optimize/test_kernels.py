@@ -95,6 +95,29 @@ KERNELS = {
     ),
     "long_rows": ("float32", [(1, 1563), (203, 1563)], _dense, lambda x, w: x @ w.T),
     "column_max": ("float32", [(67, 2100)], lambda x: topi.max(x, 0), lambda x: x.max(0)),
+    "points": ("float32", [(30011, 3), (3, 3)], topi.matmul, np.matmul),
+    "shallow_product": ("float32", [(301, 5), (5, 203)], topi.matmul, np.matmul),
+    "tiny_products": (
+        "float32",
+        [(50, 6, 6), (50, 6, 6)],
+        lambda x, w: topi.nn.batch_matmul(x, w, transpose_b=False),
+        np.matmul,
+    ),
+    "narrow_columns": ("int32", [(2001, 3)], lambda x: topi.sum(x, 0), lambda x: x.sum(0)),
+    "interleaved": (
+        "uint8",
+        [(100003, 3)],
+        lambda x: topi.cast(topi.transpose(x), "float32"),
+        np.transpose,
+    ),
+    "guarded_pairs": (
+        "float32",
+        [(2, 20011, 6)],
+        lambda x: te.compute(
+            x.shape, lambda h, s, d: te.if_then_else(d % 2 == 0, -x[h, s, d + 1], x[h, s, d - 1])
+        ),
+        lambda x: np.stack([-x[..., 1::2], x[..., ::2]], -1).reshape(x.shape),
+    ),
     "transpose": ("float64", [(301, 270)], topi.transpose, np.transpose),
     "rows": (
         "float32",
@@ -173,6 +196,18 @@ def test_symbolic_reshape_divides_nothing(build):
     given, actual = np.arange(105, dtype="int32").reshape(3, 5, 7), np.zeros((7, 15), "int32")
     build(function)(given, actual)
     np.testing.assert_array_equal(actual, given.reshape(7, 15))
+
+
+def test_symbolic_rows_of_every_width(build):
+    a, b, c = (te.var(name, "int64") for name in "abc")
+    x, bias = te.placeholder((a, b, c), "int32"), te.placeholder((b, 1), "int32")
+    kernel = build(te.create_prim_func([x, bias, topi.add(x, bias)]), target=HOST)
+    narrow = [(2, 5, width) for width in (0, 1, 3, 4, 7, 15, 16, 33)]
+    for shape in [*narrow, (0, 5, 40), (1, 1, 400003), (1, 3, 140001), (7, 3001, 19)]:
+        given = np.arange(np.prod(shape), dtype="int32").reshape(shape)
+        added, actual = np.arange(shape[1], dtype="int32")[:, None], np.full(shape, -1, "int32")
+        kernel(given, added, actual)
+        np.testing.assert_array_equal(actual, given + added)
 
 
 def test_inlining_does_not_copy_a_chain_into_each_reader():

@@ -42,6 +42,15 @@ def access_cycles(graph: Graph, access: Node, axis: Atom, lanes: int) -> float:
     return 0.5 if lanes == 1 or stride in (0, 1) else 1.5 if stride in (-1, 2) else lanes
 
 
+def is_gathered(graph: Graph, access: Node, axis: Atom) -> bool:
+    """Whether a vector along `axis` takes a load or a store for each of its elements."""
+    return graph.stride(access.form, axis) not in (-1, 0, 1, 2)
+
+
+def has_math(*roots: Node) -> bool:
+    return any(node.kind == "tir.math" for node in walk(*roots))
+
+
 def vector_cycles(graph: Graph, roots: Sequence[Node], axis: Atom, lanes: int) -> float:
     """For one vector of each expression."""
     moves = sum(access_cycles(graph, node, axis, lanes) for node in walk(*roots) if node.is_access)

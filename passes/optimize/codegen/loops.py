@@ -3,6 +3,7 @@
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from math import prod
 
 from mlir import ir
 
@@ -21,6 +22,9 @@ MIN_PARALLEL_CYCLES = 60_000
 """Waking threads costs a few microseconds, so less work than this stays on one."""
 ENOUGH_TASKS = 16
 _MAX_SHARES = 256
+_SHORT_TASK_CYCLES = 200
+_PLAIN_GAIN = 4
+"""How much faster than their scalar estimate LLVM is expected to make plain loops."""
 
 
 class Code:
@@ -30,7 +34,7 @@ class Code:
         self.graph, self.indices, self.machine = graph, graph.indices, machine
         self._start = ir.InsertionPoint(build.i64(0).owner)
         self._flat: dict[ir.Value, ir.Value] = {}
-        self._is_inner = False
+        self._is_inner = self._is_plain = False
         self._computed: dict[ir.Block, ChainMap[tuple[Linear, int], ir.Value]] = {
             self._start.block: ChainMap()
         }
@@ -127,9 +131,17 @@ class Code:
         yield
         self._is_inner = was_inner
 
+    @contextmanager
+    def plain(self) -> Iterator[None]:
+        """LLVM may unroll every loop that is built meanwhile, as it would the nest as written."""
+        was_plain, self._is_plain = self._is_plain, True
+        yield
+        self._is_plain = was_plain
+
     def _for(self, first: Linear, extent: Linear, kind: str, may_unroll: bool) -> Op:
         bounds = self.index(first), self.index(extent)
-        return build.for_loop(*bounds, kind, "i", annotations={FINAL: not may_unroll})
+        is_rolled = not (may_unroll or self._is_plain)
+        return build.for_loop(*bounds, kind, "i", annotations={FINAL: is_rolled})
 
     @contextmanager
     def loop(
@@ -178,6 +190,22 @@ class Code:
         return self.indices.maximum(chosen, Linear(1))
 
     @contextmanager
+    def _grid(self, work: Linear, extents: Sequence[Linear]) -> Iterator[list[Linear]]:
+        """Threads share out the rows, and cut them only if there turn out to be too few."""
+        *outer, length = extents
+        indices, rows = self.indices, self.graph.product(outer)
+        shares = self._count_shares(work, indices.multiply(rows, length))
+        down = indices.maximum(indices.minimum(shares, rows), Linear(1))
+        across = indices.maximum(indices.floordiv(shares, down), Linear(1))
+        with self.loop(indices.multiply(down, across), "parallel") as share:
+            band, piece = self.graph.unravel(share, [down, across])
+            with (
+                self._share(band, down, rows) as row,
+                self._share(piece, across, length) as column,
+            ):
+                yield [*self.graph.unravel(row, outer), column]
+
+    @contextmanager
     def tasks(
         self,
         extents: Sequence[Linear],
@@ -192,7 +220,8 @@ class Code:
         one thread does in turn, to make their scratch memory.
         """
         graph, was_inner = self.graph, self._is_inner
-        steps = graph.product([*extents, repeats or Linear(1)])
+        repeats, cycles = repeats or Linear(1), cycles / (_PLAIN_GAIN if self._is_plain else 1)
+        steps = graph.product([*extents, repeats])
         work = self.indices.floordiv(steps * max(round(cycles * 16), 1), Linear(16))
         with ExitStack() as stack:
             stack.enter_context(self.one_thread())
@@ -204,9 +233,18 @@ class Code:
             while depth < len(extents) and count < ENOUGH_TASKS:
                 count *= extents[depth].as_constant or (4 if depth else 2)
                 depth += 1
+                most = graph.product([*extents[depth:], repeats]).bounds[1] * cycles
+                if most * ENOUGH_TASKS < MIN_PARALLEL_CYCLES:
+                    break  # Work that is worth threads has enough of such small tasks.
             fused, rest = list(extents[:depth]), extents[depth:]
             # Dividing to find the position is too slow for a short innermost body.
-            is_cut = not rest and cycles * nominal(repeats or Linear(1)) < 200
+            is_short = cycles * prod(map(nominal, [*rest, repeats])) < _SHORT_TASK_CYCLES
+            if is_short and work.terms and depth > 1 and not any(e.terms for e in rest):
+                position = stack.enter_context(self._grid(work, fused))
+                prepare()
+                yield position + stack.enter_context(self.loops(rest, unrolled))
+                return
+            is_cut = is_short and (not rest or (self._is_plain and depth > 1))
             if is_cut:
                 fused[-1] = Linear(min(_MAX_SHARES // 4 if depth == 1 else 8, nominal(fused[-1])))
             total = graph.product(fused)
@@ -221,6 +259,6 @@ class Code:
             position = graph.unravel(number, fused)
             if is_cut:
                 position[-1] = stack.enter_context(
-                    self._share(position[-1], fused[-1], extents[-1])
+                    self._share(position[-1], fused[-1], extents[depth - 1])
                 )
             yield position + stack.enter_context(self.loops(rest, unrolled))

@@ -16,7 +16,7 @@ from ...analysis.bounds import is_nonnegative
 from ...analysis.linear import Atom, Linear
 from ..stages.expressions import Graph, Node, arithmetic_cost, axes_in, extent_of, nominal, walk
 from ..stages.stage import Stage, merge_axes
-from .costs import full_lanes, lanes_along, vector_cycles
+from .costs import full_lanes, has_math, is_gathered, lanes_along, vector_cycles
 from .loops import Code
 from .values import Point, shuffle
 
@@ -28,6 +28,7 @@ _TILES_DOWN, _TILES_ACROSS = 32, 4
 _MEMORY_CYCLES = 2
 _SHORT_BODY = 4
 _SHORT_LOOP = 4
+_SHORT_ROW = 8
 
 
 def _cycles(code: Code, stage: Stage, lanes: int) -> float:
@@ -41,6 +42,8 @@ def _emit_vectors(code: Code, stage: Stage, lanes: int) -> None:
     extents = [*map(extent_of, outer), code.graph.ceildiv(extent, lanes)]
     is_short = arithmetic_cost(stage.value) <= _SHORT_BODY
     unrolled = _SHORT_LOOP if is_short or lanes == 1 else 1
+    if is_short and outer and stage.origins:
+        unrolled = _SHORT_ROW  # In a whole block, such rows are all the work that there is.
     with code.tasks(extents, _cycles(code, stage, lanes), unrolled=unrolled) as position:
         position[-1] = code.start_of(position[-1], lanes, extent)
         point = Point(code, dict(zip(stage.axes, position, strict=True)), last, lanes)
@@ -51,6 +54,22 @@ def _emit_scalars(code: Code, stage: Stage) -> None:
     with code.loops([extent_of(axis) for axis in stage.axes]) as position:
         point = Point(code, dict(zip(stage.axes, position, strict=True)))
         point.store(stage.target, point.vector(stage.value))
+
+
+def _emit_narrow(code: Code, stage: Stage, lanes: int) -> None:
+    """For symbolic rows that turn out shorter than `lanes`. Only many of them take any time.
+
+    LLVM would give such a row masked vectors, which are slower than scalars.
+    """
+    if len(stage.axes) == 1 or lanes <= _SHORT_LOOP or has_math(stage.value):
+        _emit_scalars(code, stage)
+        return
+    with code.one_thread(), code.plain():
+        code.either(
+            [extent_of(stage.axes[-1]) - _SHORT_LOOP],
+            lambda: _emit_vectors(code, stage, _SHORT_LOOP),
+            lambda: _emit_scalars(code, stage),
+        )
 
 
 def _transpose(vectors: Sequence[ir.Value]) -> list[ir.Value]:
@@ -155,14 +174,31 @@ def _emit_segments(code: Code, stage: Stage, bounds: Sequence[Linear]) -> None:
         emit_row(stage.at(code.graph, dict(zip(outer, position, strict=True))))
 
 
+def _lanes(code: Code, stage: Stage) -> int:
+    last = stage.axes[-1]
+    if len(stage.axes) > 1 and nominal(extent_of(last)) < _SHORT_LOOP:
+        return 1  # LLVM unrolls such a loop, and vectorizes the one around it.
+    return lanes_along(code.machine, [stage.target, stage.value], last)
+
+
+def _is_better_plain(code: Code, stage: Stage) -> bool:
+    """Whether vectors would be filled lane by lane, with no costly function to repay that.
+
+    LLVM has better ways: it loads interleaved elements together, and unrolls until a guard or a
+    division of the index folds.
+    """
+    if _lanes(code, stage) == 1:
+        return True
+    if has_math(stage.value) or transposed_reads(code.graph, stage):
+        return False
+    return any(is_gathered(code.graph, read, stage.axes[-1]) for read in stage.inputs)
+
+
 def _emit_whole(code: Code, stage: Stage) -> None:
     if not stage.axes:
         _emit_scalars(code, stage)
         return
-    last = stage.axes[-1]
-    lanes = lanes_along(code.machine, [stage.target, stage.value], last)
-    if len(stage.axes) > 1 and nominal(extent_of(last)) < _SHORT_LOOP:
-        lanes = 1  # LLVM unrolls such a loop, and vectorizes the one around it.
+    last, lanes = stage.axes[-1], _lanes(code, stage)
     found = transposed_reads(code.graph, stage) if lanes > 1 else None
     if found:
         across, reads = found
@@ -181,7 +217,7 @@ def _emit_whole(code: Code, stage: Stage) -> None:
         code.either(
             [extent_of(last) - lanes] if lanes > 1 else [],
             lambda: _emit_vectors(code, stage, lanes),
-            lambda: _emit_scalars(code, stage),
+            lambda: _emit_narrow(code, stage, lanes),
         )
 
 
@@ -190,5 +226,8 @@ def emit_map(code: Code, stage: Stage) -> None:
     stage = merge_axes(code.graph, stage)
     if stage.axes and len(bounds := _segments(code.graph, stage)) > 2:
         _emit_segments(code, stage, bounds)
+    elif stage.axes and stage.origins and _is_better_plain(code, stage):
+        with code.plain():
+            _emit_vectors(code, stage, 1)
     else:
         _emit_whole(code, stage)

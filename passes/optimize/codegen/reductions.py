@@ -6,15 +6,33 @@ This keeps the order of the terms.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from ...analysis.linear import Atom, Linear
 from ...core import types
 from ..machine import Machine
-from ..stages.expressions import Graph, Position, arithmetic_cost, extent_of, nominal, volume
+from ..stages.expressions import (
+    Graph,
+    Position,
+    accesses,
+    arithmetic_cost,
+    extent_of,
+    nominal,
+    volume,
+    walk,
+)
 from ..stages.stage import Stage, merge_axes
 from .along import emit_along
-from .costs import covered, is_narrow_float, lanes_along, vector_cycles
+from .costs import (
+    covered,
+    full_lanes,
+    has_math,
+    is_gathered,
+    is_narrow_float,
+    lanes_along,
+    vector_cycles,
+)
 from .loops import Code
 from .totals import ACCUMULATORS, IDENTITIES, LARGE_EXPRESSION, add_term, finish, start_from_copy
 from .values import Point
@@ -25,6 +43,8 @@ _TINY_REDUCTION = 4
 _SHORT_REDUCTION = 16
 """The processor overlaps chains of this length by itself."""
 _LONG_REDUCTION = 64
+_TINY_NEST = 128
+_LONG_ROW = 64
 _STRIP_BYTES = 4096
 
 
@@ -78,7 +98,10 @@ def _emit_across(code: Code, stage: Stage, axis: Atom | None, lanes: int, cycles
         most = 1 if is_single else ACCUMULATORS
     count = most if extent.terms else covered(available, covered(available, most))
     extents = [*map(extent_of, others), graph.ceildiv(vectors, count)]
-    with code.tasks(extents, cycles * lanes * count, graph.size(reduction.axes)) as (*outer, group):
+    # Unrolled together, the rows of a tiny product share their loads.
+    unrolled = _TINY_NEST // terms if terms <= _SHORT_REDUCTION and not is_large else 1
+    cycles, repeats = cycles * lanes * count, graph.size(reduction.axes)
+    with code.tasks(extents, cycles, repeats, unrolled=unrolled) as (*outer, group):
         sums = code.scratch("partial", Linear(count * lanes), type_)
 
         def each_vector() -> Iterator[tuple[Linear, Position]]:
@@ -126,9 +149,51 @@ def _emit_across(code: Code, stage: Stage, axis: Atom | None, lanes: int, cycles
             finish(code, stage, position, axis, code.load(sums, offset, type_, lanes))
 
 
+def is_short_across_rows(graph: Graph, stage: Stage) -> bool:
+    """Whether a few terms are combined along long, dense rows, as in a product of depth 4.
+
+    LLVM unrolls the terms, keeps what is the same for the row in registers, and vectorizes it.
+    """
+    reduction = stage.reduction
+    assert reduction
+    if not stage.axes or len(reduction.axes) > 1 or has_math(*stage.expressions):
+        return False
+    last, nodes = stage.axes[-1], walk(*stage.expressions)
+    return (
+        graph.size(reduction.axes).bounds[1] <= _SHORT_REDUCTION
+        and nominal(extent_of(last)) >= _LONG_ROW
+        and not any(node.kind == "choice" or is_narrow_float(node.type) for node in nodes)
+        and all(not n.operands and graph.stride(n.form, last) in (0, 1) for n in stage.inputs)
+    )
+
+
+def _is_better_plain(code: Code, stage: Stage, plan: Plan) -> bool:
+    """Whether the plan's vectors are poor, and LLVM can make its own.
+
+    It can for integers, which it may reorder, and around a reduction that it unrolls entirely.
+    """
+    reduction = stage.reduction
+    assert reduction
+    is_unrolled = code.graph.size(reduction.axes).bounds[1] <= _SHORT_REDUCTION
+    if not is_unrolled and not types.is_integer(reduction.term.type):
+        return False
+    if (axis := plan.axis) is None or is_short_across_rows(code.graph, stage):
+        return True
+    if has_math(*stage.expressions):
+        return False
+    is_empty = plan.lanes * 2 < min(full_lanes(code.machine, [reduction.term]), 8)
+    return is_empty or any(is_gathered(code.graph, n, axis) for n in accesses(reduction.term))
+
+
 def _emit_planned(code: Code, stage: Stage) -> None:
     stage = start_from_copy(code, stage)
+    assert stage.reduction
+    term = stage.reduction.term
     plan = plan_reduction(code.graph, code.machine, stage)
+    if _is_better_plain(code, stage, plan):
+        with code.plain():
+            _emit_across(code, stage, None, 1, max(arithmetic_cost(term) / 2, 1))
+        return
     if (axis := plan.axis) is None:
         _emit_across(code, stage, None, 1, _LATENCY)
         return
@@ -138,7 +203,7 @@ def _emit_planned(code: Code, stage: Stage) -> None:
 
     def emit_narrow() -> None:
         # This version is seldom run, and threads would double the time to compile it.
-        with code.one_thread():
+        with code.one_thread(), code.plain() if types.is_integer(term.type) else nullcontext():
             _emit_across(code, stage, None, 1, _LATENCY)
 
     code.either(
