@@ -45,7 +45,9 @@ class _Walk:
         if isinstance(node, tirx.IntImm):
             return node.value
         if isinstance(node, tvm.ir.Var):
-            return self.values.get(node)
+            if node not in self.values:
+                raise _UndefinedError(f"`{node.name}` is used outside its loop")
+            return self.values[node]
         if isinstance(node, tvm.ir.TensorLoad):
             element = self._element(node.source, node.indices)
             if node.source in self.temporaries and element not in self.written:
