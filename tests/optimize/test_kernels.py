@@ -118,6 +118,12 @@ KERNELS = {
         ),
         lambda x: np.stack([-x[..., 1::2], x[..., ::2]], -1).reshape(x.shape),
     ),
+    "short_segments": (
+        "float32",
+        [(101, 3), (101, 2)],
+        lambda x, y: topi.concatenate([x, y], 1),
+        lambda x, y: np.concatenate([x, y], 1),
+    ),
     "transpose": ("float64", [(301, 270)], topi.transpose, np.transpose),
     "rows": (
         "float32",

@@ -56,6 +56,11 @@ def _emit_scalars(code: Code, stage: Stage) -> None:
         point.store(stage.target, point.vector(stage.value))
 
 
+def _emit_plain(code: Code, stage: Stage) -> None:
+    with code.plain():
+        _emit_scalars(code, stage)
+
+
 def _emit_narrow(code: Code, stage: Stage, lanes: int) -> None:
     """For symbolic rows that turn out shorter than `lanes`. Only many of them take any time.
 
@@ -181,12 +186,15 @@ def _lanes(code: Code, stage: Stage) -> int:
     return lanes_along(code.machine, [stage.target, stage.value], last)
 
 
-def _is_better_plain(code: Code, stage: Stage) -> bool:
+def _is_better_plain(code: Code, stage: Stage, has_segments: bool) -> bool:
     """Whether vectors would be filled lane by lane, with no costly function to repay that.
 
     LLVM has better ways: it loads interleaved elements together, and unrolls until a guard or a
     division of the index folds.
     """
+    if has_segments:
+        is_short = extent_of(stage.axes[-1]).bounds[1] <= _SHORT_ROW
+        return is_short and len(stage.axes) > 1 and not has_math(stage.value)
     if _lanes(code, stage) == 1:
         return True
     if has_math(stage.value) or transposed_reads(code.graph, stage):
@@ -206,7 +214,7 @@ def _emit_whole(code: Code, stage: Stage) -> None:
         code.either(
             [extent_of(last) - size, extent_of(across) - size],
             lambda: _emit_tiles(code, stage, across, reads, size),
-            lambda: _emit_scalars(code, stage),
+            lambda: (_emit_plain if stage.origins else _emit_scalars)(code, stage),
         )
     else:
         is_light = (
@@ -224,10 +232,11 @@ def _emit_whole(code: Code, stage: Stage) -> None:
 def emit_map(code: Code, stage: Stage) -> None:
     """For a flat stage."""
     stage = merge_axes(code.graph, stage)
-    if stage.axes and len(bounds := _segments(code.graph, stage)) > 2:
-        _emit_segments(code, stage, bounds)
-    elif stage.axes and stage.origins and _is_better_plain(code, stage):
+    bounds = _segments(code.graph, stage) if stage.axes else []
+    if stage.axes and stage.origins and _is_better_plain(code, stage, len(bounds) > 2):
         with code.plain():
             _emit_vectors(code, stage, 1)
+    elif len(bounds) > 2:
+        _emit_segments(code, stage, bounds)
     else:
         _emit_whole(code, stage)
