@@ -27,6 +27,18 @@ def _conv_relu(**options):
     return lambda x, weight, bias: rx.nn.relu(rx.add(rx.nn.conv2d(x, weight, **options), bias))
 
 
+def _image_to_planes(image):
+    return topi.cast(topi.transpose(image, (2, 0, 1)), "float32")
+
+
+def _rotate_pairs(x, cos, sin):
+    def rotated(s, h, d):
+        other = te.if_then_else(d % 2 == 0, -x[s, h, d + 1], x[s, h, d - 1])
+        return x[s, h, d] * cos[s, 0, d] + other * sin[s, 0, d]
+
+    return te.compute(x.shape, rotated)
+
+
 def further_benchmarks() -> list[Case]:
     kernels = {
         "matmul_odd": te_kernel(matmul, f32(251, 317), f32(317, 283)),
@@ -61,6 +73,10 @@ def further_benchmarks() -> list[Case]:
         "variance_outer_axes": relax_kernel(
             lambda x: rx.variance(x, axis=[0, 2, 3]), f32(8, 64, 28, 28)
         ),
+        "matmul_points": te_kernel(matmul, f32(10000, 3), f32(3, 3)),
+        "bias_narrow_symbolic": te_kernel(topi.add, f32("n", "m"), f32("m"), n=4000, m=12),
+        "image_to_planes": te_kernel(_image_to_planes, tensor("uint8", 224, 224, 3)),
+        "rotate_pairs": te_kernel(_rotate_pairs, f32(64, 8, 64), f32(64, 1, 64), f32(64, 1, 64)),
     }
     return [
         make_case("further", "llvm", name, kernel, tol=(1e-4, 1e-3))

@@ -14,6 +14,10 @@ def _conv_nhwc(x, weight):
     )
 
 
+def _rotate_pairs(x, cos, sin):
+    return x * cos + torch.stack((-x[..., 1::2], x[..., ::2]), -1).flatten(-2) * sin
+
+
 EQUIVALENTS = {
     "matmul": torch.matmul,
     "batch_matmul": torch.matmul,
@@ -39,6 +43,12 @@ EQUIVALENTS = {
     "rms_norm": lambda x, gain: F.rms_norm(x, gain.shape, gain, 1e-5),
     "max_middle_axis": lambda x: x.amax(1),
     "variance_outer_axes": lambda x: x.var((0, 2, 3), correction=0),
+    "matmul_points": torch.matmul,
+    "bias_narrow_symbolic": torch.add,
+    "image_to_planes": lambda x: x.permute(2, 0, 1).to(
+        torch.float32, memory_format=torch.contiguous_format
+    ),
+    "rotate_pairs": _rotate_pairs,
 }
 """Eager PyTorch has no product of `uint8` and `int8`, so `dense_int8` is missing."""
 
