@@ -84,6 +84,9 @@ class CpuScheduler(Scheduler):
             self.sch.compute_at(block, self.loop(consumer), self.draft.one_in(2))
 
     def follow(self, block):
+        # TVM leaves out the iterations whose guarded load would lie outside the producer.
+        if "if_then_else" in str(self.sch.get(self.sch.get_sblock(block))):
+            return
         for producer in self.sch.get_producers(block)[:1]:
             self.sch.reverse_compute_at(block, self.loop(producer), self.draft.one_in(2))
 
