@@ -39,7 +39,7 @@ class Trial:
         self.program, self.thorough = program, thorough
         self.target = CUDA_TARGET if program.is_gpu else HOST if program.is_native else "llvm"
         self.passed = []
-        self._seen, self._kernels = set(), {}
+        self._seen = set()
 
     @cached_property
     def _imported(self):
@@ -65,15 +65,9 @@ class Trial:
         build = f"optimize={optimize}"
         module = self._lower(load(self._imported), "lowered", optimize)
         exported = tirbridge.to_tir(module) if optimize and self.thorough else None
-        # Where the optimizer leaves a program alone, the rest would be the same work again.
-        rest = pipelines.passes_between("lowered", "llvm", resolve_target(self.target), optimize)
-        if (key := (_text(module.operation), *rest)) in self._kernels:
-            self.passed.append("same-code")
-        else:
-            self._lower(module, "upstream", optimize)
-            self._lower(module, "llvm", optimize, parses_back=self.thorough)
-            self._kernels[key] = tirbridge.compile(module, self.target)
-        _assert_computes(self.program.calls, self._kernels[key], build)
+        self._lower(module, "upstream", optimize)
+        self._lower(module, "llvm", optimize, parses_back=self.thorough)
+        _assert_computes(self.program.calls, tirbridge.compile(module, self.target), build)
         self.passed.append(build)
         if exported is not None:
             # Checked mode also sees reads, and accesses to temporaries, that are out of bounds.
