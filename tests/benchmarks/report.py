@@ -41,7 +41,7 @@ the passes, starting LLVM's worker, and making each shape of register tile.
 
 The kernels are defined in `tests/corpus/bench.py` and `tests/benchmarks/further.py`, and the
 models in `tests/benchmarks/models.py`. [The optimizer](optimizer.md) says where the gains come
-from, and which kernels get none.
+from, which kernels get none, and [which other kinds lose](optimizer.md#limits).
 """
 
 
