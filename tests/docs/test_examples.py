@@ -8,7 +8,7 @@ from importlib.util import find_spec
 import pytest
 
 from .manual import DOCS, PAGES, ROOT, examples_in
-from .session import Session, run_script
+from .reader import Reader, run_script
 
 NOT_RUN = {
     r"pip install": "installs the project",
@@ -49,12 +49,12 @@ def _quotable_files():
 
 
 def follow(page):
-    session = Session()
+    reader = Reader()
     for example in examples_in(page):
         if excuses_for(example):
             continue
         if example.language == "sh":
-            outcome = session.shell(example.text)
+            outcome = reader.shell(example.text)
             printed = outcome.stdout + outcome.stderr
             if example.output is None:
                 assert outcome.status == 0, f"$ {example.text}\n{printed}"
@@ -67,7 +67,7 @@ def follow(page):
             assert example.language == "python", (
                 f"nothing runs this block of {page.name}; see docs/contributing.md\n{example.text}"
             )
-            session.python(example.text)
+            reader.python(example.text)
 
 
 @pytest.fixture(autouse=True)

@@ -20,7 +20,7 @@ def run_script(path):
     return printed.getvalue()
 
 
-class Session:
+class Reader:
     """`tirbridge` and `python` run in this process, which saves loading TVM. bash runs the rest."""
 
     def __init__(self):
