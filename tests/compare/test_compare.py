@@ -1,7 +1,6 @@
 """`tirbridge.compare` and `tirbridge compare`."""
 
 import json
-import os
 import signal
 import time
 from dataclasses import replace
@@ -125,7 +124,7 @@ def test_agreement_from_mlir_with_a_symbolic_size():
 
 
 def test_crash_of_tvm_is_a_finding(monkeypatch):
-    replace_tvm_pass(monkeypatch, lambda *_: os.kill(os.getpid(), signal.SIGSEGV))
+    replace_tvm_pass(monkeypatch, lambda *_: signal.raise_signal(signal.SIGSEGV))
     report = tirbridge.compare(increment, repeat=2)
     assert report.findings == ("In the pass FlattenBuffer, TVM crashed: Segmentation fault",)
     assert report.agree is None and report.tirbridge.run_seconds.calls == 2
