@@ -72,9 +72,11 @@ class Code:
         if fcompile is not None or suffix == ".tar":
             with tempfile.TemporaryDirectory(prefix="tirbridge-") as folder:
                 self.write(path := Path(workspace_dir or folder, "lib0.o"))
+                inputs = [*extras, str(path)]
+                if fcompile is None:
+                    return _archive(os.fspath(file_name), inputs, **arguments)
                 with restored_on_failure(file_name):
-                    inputs = [*extras, str(path)]
-                    return (fcompile or _archive)(os.fspath(file_name), inputs, **arguments)
+                    return fcompile(os.fspath(file_name), inputs, **arguments)
         compiler, options = arguments.pop("cc", None), arguments.pop("options", None) or []
         if arguments:
             raise TypeError(f"export_library takes `{next(iter(arguments))}` only with `fcompile`")

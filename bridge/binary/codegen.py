@@ -101,10 +101,10 @@ os.register_at_fork(after_in_child=_drop_idle_workers)
 
 def _machine(target: Target) -> tuple[str, str, str]:
     """The triple, the processor and the features, as LLVM takes them."""
-    triple, features = toolchain.triple_of(target), target.get("mattr") or ""
+    triple = toolchain.triple_of(target)
     if (architecture := triple.partition("-")[0]) not in ("x86_64", "aarch64", "arm64"):
         raise Error(f"error: bad target: `{architecture}` is not supported; x86_64 and aarch64 are")
-    names = (features if isinstance(features, str) else ",".join(features)).lower().split(",")
+    names = map(str.lower, target.features)
     signed = [name if name[0] in "+-" else f"+{name}" for name in names if name]
     machine = triple, str(target.get("mcpu") or ""), ",".join(signed)
     if other := next(filter(_OTHER_CONVENTION.fullmatch, (triple, *signed)), None):

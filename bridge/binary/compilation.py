@@ -98,7 +98,8 @@ def _start(module: ir.Module, options: Options, key: str | None) -> Callable[[],
         sources = _lower(module, options)
         generator.submit(llvm_ir := sources["ll"])
         runtimes = [*emulation.runtime_objects(llvm_ir), *cuda.runtime_objects(llvm_ir, host)]
-        sources = {"mlir": sources.get("mlir") or _text(module), **sources}
+        if "mlir" not in sources:
+            sources["mlir"] = _text(module)
         on_failure.pop_all()
 
     def finish() -> Part:

@@ -85,7 +85,7 @@ def data_offset(indices: Indices, memory: ir.Value) -> Linear | None:
     while (source := aliases.viewed(op := memory.owner)) is not None:
         if isinstance(op, tir.AddressOfOp) and all(types.is_index(i.type) for i in op.indices):
             position = [indices.of(index) for index in op.indices]
-            size = types.byte_size(types.Buffer.of(source).element)
+            size = types.element_size(source)
             offset += offset_of(indices, source, position) * size
         elif isinstance(op, (tir.AddressOfOp, tir.IntrinsicOp)):
             return None

@@ -49,6 +49,12 @@ class Target:
             return Target(self.fields["host"])
         return self if self.is_cpu else DEFAULT_TARGET
 
+    @property
+    def features(self) -> list[str]:
+        """Each name in `mattr`, as it was spelled."""
+        given = self.get("mattr") or ()
+        return (given if isinstance(given, str) else ",".join(given)).split(",") if given else []
+
     def get(self, key: str, default: Any = None) -> Any:
         return self.fields.get(key, default)
 

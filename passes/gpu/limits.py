@@ -59,7 +59,7 @@ def _check_threads(kernel: Op) -> None:
 def _check_memory(kernel: Op) -> None:
     indices, sizes = Indices(), {}
     for op in native.find(kernel, tir.AllocBufferOp):
-        element = types.byte_size(types.Buffer.of(op.result).element)
+        element = types.element_size(op.result)
         sizes[op] = max(layouts.size_of(indices, op.result).bounds[0], 0) * element
     arch, most = _max_shared(kernel)
     for scopes, what, limit in (

@@ -151,7 +151,7 @@ def _launch_sizes(region: Op) -> dict[str, ir.Value]:
                     "a kernel has one allocation of dynamic shared memory; "
                     "run `tir-merge-shared-memory-allocations` first",
                 )
-            element = types.byte_size(types.Buffer.of(op.result).element)
+            element = types.element_size(op.result)
             size = layouts.size_of(indices, op.result) * element
             what = f"the size of `{query.name_of(op.result)}`"
             sizes[kernels.DYNAMIC_SHARED_BYTES] = _before_launch(indices, size, region, op, what)

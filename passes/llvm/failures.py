@@ -23,10 +23,6 @@ _RELEASES = {heap.ALLOCATE: (heap.FREE, 2), launches.ALLOCATE: (launches.FREE, 0
 """For each allocator: the function that frees, and how many leading arguments they share."""
 
 
-def raise_error(symbols: Symbols, error: str, message: str) -> None:
-    symbols.call(RAISE, [symbols.string(error), symbols.string(message)])
-
-
 def _with_status(type_: Op) -> ir.Type:
     return ir.FunctionType.get(type_.inputs, [types.integer(32), *type_.results])
 
@@ -59,7 +55,8 @@ def _lower_assertions(function: Op, symbols: Symbols) -> None:
         def fail() -> None:
             if "tir.raised" not in op.attributes:
                 error = attributes.decode(op.attributes.get("tir.error")) or "RuntimeError"
-                raise_error(symbols, str(error), op.attributes["msg"].value)
+                message = op.attributes["msg"].value
+                symbols.call(RAISE, [symbols.string(str(error)), symbols.string(message)])
             for allocation in reversed(live):
                 release, shared = _RELEASES[allocation.attributes["callee"].value]
                 device = list(allocation.operands)[:shared]

@@ -27,20 +27,13 @@ class Machine:
     """The second-level cache of one core."""
 
 
-def _features(target: Target) -> list[str]:
-    given = target.get("mattr") or ()
-    return [
-        name for item in ([given] if isinstance(given, str) else given) for name in item.split(",")
-    ]
-
-
 def machine_of(target: Target) -> Machine:
     if not str(target.get("mtriple") or platform.machine()).startswith("x86"):
         return Machine(16, 32, True, 512 << 10)
     cpu = str(target.get("mcpu") or "")
     width = 64 if _AVX512.fullmatch(cpu) else 16 if _SSE.fullmatch(cpu) else 32
     has_fma = width > 16 and not _AVX.fullmatch(cpu)
-    for feature in _features(target):
+    for feature in target.features:
         if feature.startswith("+avx512"):
             width, has_fma = 64, True
         elif feature in ("+avx", "+avx2", "+fma"):

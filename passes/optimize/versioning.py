@@ -40,7 +40,7 @@ def _span(indices: Indices, buffer: ir.Value) -> tuple[ir.Value, ir.Value]:
     """The address of the first byte, and of the one after the last."""
     address = ir.IntegerType.get_unsigned(64)
     start = build.value("tir.reinterpret", [build.buffer_data(buffer)], address)
-    size = layouts.size_of(indices, buffer) * types.byte_size(types.Buffer.of(buffer).element)
+    size = layouts.size_of(indices, buffer) * types.element_size(buffer)
     return start, build.add(start, build.cast(emit(size, types.integer(64)), address))
 
 

@@ -140,7 +140,7 @@ def _mark_wide_access(lowering: DeviceLowering, op: Op, type_: ir.Type) -> None:
         return
     (index,) = op.indices
     first = index.owner.base if isinstance(index.owner, tir.RampOp) else index
-    size = types.byte_size(types.Buffer.of(op.buffer).element)
+    size = types.element_size(op.buffer)
     alignment = gcd(
         alignment_of(lowering.indices, op.buffer, lowering.alignments),
         step_alignment(lowering.indices, first, size),

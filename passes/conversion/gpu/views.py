@@ -48,7 +48,7 @@ class View(MemRef):
 def displacement(op: Op) -> tuple[ir.Value, int] | None:
     """For an op that moves a pointer: by how many steps, and the bytes of a step."""
     if isinstance(op, tir.AddressOfOp):
-        return op.indices[0], types.byte_size(types.Buffer.of(op.buffer).element)
+        return op.indices[0], types.element_size(op.buffer)
     if query.is_intrinsic(op, "tirx.tvm_access_ptr"):
         return op.operands[2], types.byte_size(op.operands[0].type)
     return (op.operands[1], 1) if isinstance(op, tir.IntrinsicOp) else None
